@@ -1,0 +1,1 @@
+"""Density estimation that is right at every point, and fast."""

@@ -1,0 +1,1 @@
+"""From what users have (arrays, frames, files) to one validated sample."""
