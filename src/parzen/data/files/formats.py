@@ -1,0 +1,70 @@
+"""Recognise a file's format by its first bytes, since a pipe has no extension."""
+
+import gzip
+import zlib
+
+import charset_normalizer
+import polars as pl
+
+from parzen.data.files.delimited import split_cells
+from parzen.data.files.layout import find_table
+from parzen.data.files.options import ReadOptions
+from parzen.data.files.table import Table
+
+# In order of preference. To rank all code pages, the few accents in a table of numbers
+# are too little to go by.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_table(content: bytes, options: ReadOptions | None = None) -> Table:
+    """Read the contents of a delimited text file or a Parquet file, gzipped or not."""
+    options = options or ReadOptions()
+    if content.startswith(b"\x1f\x8b"):
+        content = _decompress(content)
+    if content.startswith(_WORKBOOKS):
+        raise ValueError("the file is a workbook or a zip archive; save or extract it as CSV")
+    if content.startswith(b"PAR1") and b"\0" in content:
+        return Table(_read_parquet(content), options)
+    notes: list[str] = []
+    text = _decode(content, options.encoding, notes)
+    sheet = split_cells(text, options, notes)
+    frame, lines = find_table(sheet, options, notes)
+    return Table(frame, options, lines=lines, separator=sheet.separator, notes=tuple(notes))
+
+
+def _decompress(content: bytes) -> bytes:
+    try:
+        return gzip.decompress(content)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ValueError("the gzip file is damaged or cut short; get a fresh copy") from error
+
+
+def _read_parquet(content: bytes) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(content)
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise ValueError("the Parquet file is damaged or cut short; get a fresh copy") from error
+
+
+def _decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
+    if encoding is not None:
+        try:
+            return content.decode(encoding)
+        except (LookupError, UnicodeError) as error:
+            raise ValueError(
+                f"--encoding {encoding!r} cannot read the file ({error}); "
+                "try utf-8, utf-16 or cp1252"
+            ) from error
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None:
+        raise ValueError(
+            "the file is not Parquet, nor text in UTF-8, UTF-16 or cp1252; "
+            "if it is text, pass --encoding, such as --encoding shift_jis"
+        )
+    if not match.encoding.startswith("utf"):
+        notes.append(f"read the text as {match.encoding}; if names look wrong, pass --encoding")
+    return str(match)
