@@ -42,6 +42,7 @@ def assert_clean(table):
         CLEAN.replace("Bob", '"Bob,\nthe second"'),
         CLEAN.replace("Bob", '5" nail'),
         CLEAN.replace("Cy", "Total Recall"),
+        CLEAN.replace("Cy", "Cy\0"),
         CLEAN.replace("Cy", "Alien: Covenant"),
         CLEAN.replace("ö", "o\u0308"),
         "\n\n" + CLEAN,
@@ -139,6 +140,7 @@ def test_a_remark_in_the_margin():
 
 def test_a_last_row_of_missing_values_is_data():
     assert values(read(CLEAN + "Di,,\n"), "größe") == [*SIZES, None]
+    assert values(read("who,sex,eyes,x\nAl,m,blue,1\nDi Lee,f,grey,\n"), "x") == [1, None]
 
 
 def test_a_category_called_total_is_kept():

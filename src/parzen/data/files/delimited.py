@@ -35,7 +35,7 @@ class Sheet:
 
 def split_cells(text: str, options: ReadOptions, notes: list[str]) -> Sheet:
     """Find the separator and split the text, adding to `notes` what was assumed."""
-    text = text.removeprefix("\ufeff")
+    text = text.removeprefix("\ufeff").replace("\0", "")  # fixed-width exports pad with NUL
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     separator, skip = options.separator, options.skip

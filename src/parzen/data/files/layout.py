@@ -155,7 +155,8 @@ def _find_footer(body: pl.DataFrame, measured: frozenset[int], options: ReadOpti
         label = row.filled[0]
         # Under a name, empty cells are missing values; a footnote is a sentence or stands apart.
         apart = row.line > rows[start - 2].line + 1
-        is_note = not row.values and row.words and (apart or " " in label or 0 in measured)
+        alone = len(row.filled) <= 2 and (" " in label or 0 in measured)
+        is_note = not row.values and row.words and (apart or alone)
         # A label that recurs is a category, or the subtotal of a group.
         is_total = _has_total_label(row) and sum(other.filled[0] == label for other in rows) == 1
         if not (row.is_remark or is_note or is_total):
@@ -217,7 +218,8 @@ def _name_columns(body: pl.DataFrame, header: _Row | None) -> pl.DataFrame:
         if label is None and column.null_count() == body.height:
             continue
         name = " ".join(unicodedata.normalize("NFC", label or str(position + 1)).split())
-        while name in named:
+        # polars would take a name like ^...$ for a pattern.
+        while name in named or re.fullmatch(r"\^.*\$", name):
             name = f"{name}_{position + 1}"
         named[name] = column
     return pl.DataFrame(named)
