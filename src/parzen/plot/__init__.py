@@ -1,0 +1,6 @@
+"""Matplotlib plots of densities. Each draws on `ax`, in the user's style, and returns it."""
+
+from parzen.plot.contours import contour
+from parzen.plot.curves import curve
+
+__all__ = ["contour", "curve"]

@@ -1,0 +1,35 @@
+"""The density of one variable."""
+
+from typing import TYPE_CHECKING, Any
+
+from matplotlib.axes import Axes
+
+from parzen.plot.frame import label, note_hidden, prepare
+from parzen.plot.mass import bulk
+
+if TYPE_CHECKING:
+    from parzen import Density
+
+
+def curve(
+    density: "Density", ax: Axes | None = None, *, size: int | None = None, limits: Any = None
+) -> Axes:
+    """Draw a 1-D density as a shaded curve.
+
+    `size` and `limits` are those of `Density.grid`. With no `limits`, a far outlier or a long
+    tail is left out of view, and a note above the plot gives its share of the mass.
+    """
+    ax = prepare(density, ax, 1)
+    if limits is None:
+        (points,), heights = density.grid()
+        limits, hidden = bulk(points, heights)
+        if hidden:
+            note_hidden(ax, hidden)
+    grid = density.grid(size=size, limits=limits)
+    (line,) = ax.plot(grid.axes[0], grid.values)
+    shade = ax.fill_between(grid.axes[0], grid.values, color=line.get_color(), alpha=0.2, lw=0)
+    shade.sticky_edges.y.append(0)
+    ax.margins(x=0)
+    label(ax, density.names, grid.axes)
+    ax.set_ylabel("density per second" if grid.axes[0].dtype.kind == "M" else "density")
+    return ax

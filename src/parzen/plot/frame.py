@@ -1,0 +1,46 @@
+"""What surrounds a drawing: its axes, labels and the note on what is out of view."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from matplotlib import dates
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from parzen import Density
+
+_LONGEST_LABEL = 60
+
+
+def prepare(density: "Density", ax: Axes | None, dimension: int) -> Axes:
+    """Check that the plot suits the density, and default to the current axes."""
+    if density.dimension != dimension:
+        raise ValueError(
+            f"this plot needs a {dimension}-D density, not {density.dimension}-D; "
+            "use curve for one column and contour for two"
+        )
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.gca()
+
+
+def label(ax: Axes, names: Sequence[object] | None, points: Sequence[NDArray[Any]]) -> None:
+    """Name the axes after the columns, as plain text, and keep date ticks short."""
+    for index, (axis, values) in enumerate(zip((ax.xaxis, ax.yaxis), points, strict=False)):
+        if names is not None:
+            text = "".join(sign if sign.isprintable() else " " for sign in str(names[index]))
+            if len(text) > _LONGEST_LABEL:
+                text = text[:_LONGEST_LABEL] + "…"
+            axis.set_label_text(text, parse_math=False, usetex=False)
+        if values.dtype.kind == "M":
+            ticks = axis.get_major_locator()
+            axis.set_major_formatter(dates.ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]
+
+
+def note_hidden(ax: Axes, share: float) -> None:
+    """Say that the picture leaves out part of the mass."""
+    amount = f"{100 * share:.2g}%" if share >= 1e-3 else "under 0.1%"
+    ax.set_title(f"{amount} of the mass is out of view", loc="right", size="small", usetex=False)

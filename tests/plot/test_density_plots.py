@@ -1,0 +1,65 @@
+import io
+
+import numpy as np
+import polars as pl
+import pytest
+from matplotlib.figure import Figure
+from scipy.stats import norm
+
+import parzen as pz
+from parzen.plot import contour, curve
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def test_curve_draws_the_density(ax):
+    assert curve(pz.kde(pl.Series("mass", [3.0]), bandwidth=2), ax) is ax
+    points, heights = ax.lines[0].get_data()
+    np.testing.assert_allclose(heights, norm.pdf(points, 3, 2), atol=1e-4)
+    assert (ax.get_xlabel(), ax.get_ylabel(), ax.get_ylim()[0]) == ("mass", "density", 0)
+    assert ax.get_title("right") == ""
+
+
+def test_a_far_outlier_is_out_of_view_and_noted(ax):
+    curve(pz.kde([*np.linspace(0, 1, 99), 1e6], bandwidth=0.1), ax)
+    low, high = ax.get_xlim()
+    assert -1 < low < -0.1
+    assert 1.1 < high < 2
+    assert ax.get_title("right").startswith("1% of the mass")
+
+
+def test_limits_show_what_was_asked(ax):
+    curve(pz.kde([0.0, 1.0], bandwidth=1), ax, limits=(-50, 50))
+    assert ax.get_xlim() == (-50, 50)
+
+
+def test_contours_enclose_their_shares(ax):
+    assert contour(pz.kde([[5.0, 50.0]], bandwidth=[1, 10]), ax, shares=(0.5, 0.9)) is ax
+    for share, path in zip((0.9, 0.5), ax.collections[1].get_paths(), strict=True):
+        radii = np.hypot(*((path.vertices - [5, 50]) / [1, 10]).T)
+        np.testing.assert_allclose(1 - np.exp(-(radii**2) / 2), share, atol=0.005)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["50%", "90%"]
+
+
+def test_contours_beside_a_far_outlier(ax):
+    data = np.vstack([np.random.default_rng(0).normal(size=(99, 2)), [1e6, -1e6]])
+    density = pz.kde(data, bandwidth=0.5)
+    with pytest.raises(ValueError, match="set limits"):
+        contour(density, ax)
+    contour(density, ax, limits=(-6, 6))
+    assert len(ax.get_legend().get_texts()) == 4
+    assert ax.get_title("right").startswith("1")
+
+
+def test_dollar_signs_are_not_mathematics(ax):
+    curve(pz.kde(pl.Series(r"$ in \frac $", [1.0, 2.0]), bandwidth=1), ax)
+    ax.figure.savefig(io.BytesIO(), format="svg")
+    assert ax.get_xlabel() == r"$ in \frac $"
+
+
+def test_the_wrong_plot_names_the_right_one(ax):
+    with pytest.raises(ValueError, match="curve for one column"):
+        contour(pz.kde([1.0, 2.0], bandwidth=1), ax)
