@@ -1,0 +1,5 @@
+"""`python -m parzen`."""
+
+from parzen.cli import main
+
+raise SystemExit(main())

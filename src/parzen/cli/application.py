@@ -1,0 +1,50 @@
+"""The commands, and how a run ends."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from parzen.cli.kde import kde
+from parzen.cli.terminal import say
+
+application = typer.Typer(add_completion=False, rich_markup_mode="markdown")
+application.command()(kde)
+
+
+def _print_version(requested: bool) -> None:
+    if requested:
+        from importlib.metadata import version
+
+        print(f"parzen {version('parzen')}")
+        raise typer.Exit
+
+
+@application.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _overview(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Estimate densities from the columns of a file.
+
+    Try: parzen kde --example iris -o iris.png
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return the exit status. A mistake gets one line, not a traceback."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    command = typer.main.get_command(application)
+    try:
+        return command.main(arguments or ["--help"], "parzen", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        problem, status = error.format_message(), error.exit_code
+    except (ValueError, TypeError) as error:
+        problem, status = str(error), 1
+    except MemoryError:
+        problem, status = "out of memory; use fewer rows, fewer columns or a smaller --size", 1
+    say(f"error: {problem}")
+    return status

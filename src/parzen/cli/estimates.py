@@ -1,0 +1,146 @@
+"""Choose the columns of a table and fit them, together or one by one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+import parzen
+from parzen.cli.arguments import Range, parse_bandwidth, parse_limits
+from parzen.data.files import Column, Table
+
+if TYPE_CHECKING:
+    from parzen import Density
+
+_MOST_POINTS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of an estimate, as typed."""
+
+    bandwidth: str
+    kernel: str
+    weights: str | None
+    counts: str | None
+    size: int | None
+    limits: list[str]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A density, its columns, and the grid on which to show it."""
+
+    density: "Density"
+    marginal: Callable[[int], "Density"]
+    names: list[str]
+    size: int | None
+    limits: Range | list[Range] | None
+
+
+def estimate(
+    table: Table, names: list[str], settings: Settings, notes: list[str]
+) -> list[Estimate]:
+    """The joint density of the named columns or, with no names, one for each numeric column."""
+    if settings.size and settings.size ** max(len(names), 1) > _MOST_POINTS:
+        raise ValueError(f"--size {settings.size} gives over {_MOST_POINTS:,} points; use fewer")
+    weights = _read_multipliers(table, "--weights", settings.weights, notes)
+    counts = _read_multipliers(table, "--counts", settings.counts, notes)
+    skipped: list[str] = []
+    if names:
+        columns = _named_columns(table, names)
+    else:
+        taken = [series.name for series in (weights, counts) if series is not None]
+        columns = _numeric_columns(table, taken, skipped)
+    bandwidth = parse_bandwidth(settings.bandwidth, list(columns))
+    limits = parse_limits(settings.limits, columns)
+
+    kde = partial(parzen.kde, kernel=settings.kernel, weights=weights, counts=counts)
+
+    def fit(group: list[str]) -> Estimate:
+        smoothing: str | float | list[float] = bandwidth
+        if not isinstance(bandwidth, str):
+            smoothing = bandwidth if len(group) > 1 else bandwidth[list(columns).index(group[0])]
+        data = pl.DataFrame([columns[name].values for name in group])
+        density = kde(data, bandwidth=smoothing)
+
+        def marginal(axis: int) -> "Density":
+            widths = np.asarray(density.bandwidth)
+            widths = np.sqrt(widths.diagonal()) if widths.ndim == 2 else np.resize(widths, axis + 1)
+            return kde(data.to_series(axis), bandwidth=float(widths[axis]))
+
+        notes.extend(note for name in group for note in columns[name].notes)
+        notes.append(repr(density).removeprefix("<").removesuffix(">"))
+        ranges = [limits[name] for name in group] if len(group) > 1 and limits else None
+        return Estimate(density, marginal, group, settings.size, ranges or limits.get(group[0]))
+
+    if names:
+        return [fit(list(columns))]
+    estimates, failures = [], []
+    for name in columns:
+        try:
+            estimates.append(fit([name]))
+        except ValueError as error:
+            failures.append(error)
+            skipped.append(f"column {name!r}: {error}")
+    if not estimates:
+        raise failures[0]
+    notes.extend(f"skipped {reason}" for reason in skipped)
+    return estimates
+
+
+def _named_columns(table: Table, names: list[str]) -> dict[str, Column]:
+    columns: dict[str, Column] = {}
+    for name in map(table.find, names):
+        if name in columns:
+            raise ValueError(f"column {name!r} is named twice; name it once")
+        columns[name] = column = table.column(name)
+        if column.kind not in ("number", "date"):
+            raise ValueError(f"{_describe(column)}; choose a column of numbers or dates")
+    return columns
+
+
+def _numeric_columns(table: Table, taken: list[str], skipped: list[str]) -> dict[str, Column]:
+    columns = {}
+    for name in (name for name in table.names if name not in taken):
+        try:
+            column = table.column(name)
+        except ValueError as error:
+            skipped.insert(0, str(error))  # first, as these are most likely meant to be numbers
+            continue
+        if column.kind == "number":
+            columns[name] = column
+        else:
+            remedy = "; name it to estimate it" if column.kind == "date" else ""
+            skipped.append(_describe(column) + remedy)
+    if not columns:
+        hint = ["if the file has more columns, pass --separator"] * (len(table.names) == 1)
+        raise ValueError("; ".join(["found no numeric column to estimate", *skipped[:2], *hint]))
+    return columns
+
+
+def _read_multipliers(
+    table: Table, option: str, name: str | None, notes: list[str]
+) -> pl.Series | None:
+    if name is None:
+        return None
+    try:
+        column = table.column(name)
+    except ValueError as error:
+        raise ValueError(f"{option}: {error}") from error
+    if column.kind != "number":
+        raise ValueError(f"{option}: {_describe(column)}; choose a column of numbers")
+    notes.extend(column.notes)
+    return column.values
+
+
+def _describe(column: Column) -> str:
+    subject = f"column {column.values.name!r}: it"
+    if column.kind == "empty":
+        return f"{subject} has no values"
+    if column.kind == "date":
+        return f"{subject} holds dates"
+    return f"{subject} holds values such as {str(column.values.drop_nulls()[0])[:40]!r}"

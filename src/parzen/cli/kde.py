@@ -1,0 +1,103 @@
+"""`parzen kde`: its options, and the order of its steps."""
+
+from typing import Annotated
+
+import typer
+
+from parzen.cli import output as destination
+from parzen.cli import source
+from parzen.cli.terminal import say
+
+_KERNELS = (
+    "gaussian, tophat, epanechnikov, exponential, linear, cosine, biweight, triweight or hypercube."
+)
+
+
+def kde(
+    file: source.File = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="COLUMN", help="Names, or positions counted from 1."),
+    ] = None,
+    output: destination.Output = None,
+    example: source.Example = None,
+    bandwidth: Annotated[
+        str,
+        typer.Option(
+            metavar="RULE|H",
+            help="auto, scott, silverman, sj, a number, or one for each column: 0.5,20. "
+            "In seconds for dates.",
+        ),
+    ] = "auto",
+    kernel: Annotated[str, typer.Option(metavar="NAME", help=_KERNELS)] = "gaussian",
+    weights: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="How important each row is.")
+    ] = None,
+    counts: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="How often each row occurred.")
+    ] = None,
+    size: Annotated[
+        int | None, typer.Option(metavar="N", min=2, help="Evenly spaced points on each axis.")
+    ] = None,
+    limits: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LOW,HIGH", help="The range to cover. Once, or once for each column."),
+    ] = None,
+    separator: source.Separator = None,
+    decimal: source.Decimal = None,
+    encoding: source.Encoding = None,
+    header: source.Header = None,
+    day_first: source.DayFirst = None,
+    skip: source.Skip = 0,
+    skip_footer: source.SkipFooter = None,
+    missing: source.Missing = None,
+) -> None:
+    """Write a kernel density estimate as a table or a picture.
+
+    Named columns give their joint density. With no COLUMN, each numeric column gets its own
+    curve. The table goes to standard output as CSV unless -o names a file.
+    """
+    from parzen.cli.estimates import Settings, estimate
+    from parzen.data.files import ReadOptions
+
+    names = columns or []
+    if example is not None and file is not None:
+        names = [file, *names]
+        file = None
+    extension = destination.choose_format(output, file)
+    is_picture = extension in destination.PICTURES
+    if is_picture and len(names) > 2:
+        raise ValueError(
+            f"-o {output!r} can show one or two columns, not {len(names)}; "
+            "name fewer, or write a table such as -o density.csv"
+        )
+    options = ReadOptions(
+        encoding=encoding,
+        separator=separator,
+        decimal=decimal,
+        header=header,
+        day_first=day_first,
+        skip=skip,
+        skip_footer=skip_footer,
+        missing=tuple(missing or ()),
+    )
+    table = source.load(file, example, options)
+    notes = list(table.notes)
+    settings = Settings(bandwidth, kernel, weights, counts, size, limits or [])
+    estimates = estimate(table, names, settings, notes)
+
+    if is_picture:
+        from parzen.cli.pictures import draw
+
+        destination.write(draw(estimates, extension, notes), output)
+    else:
+        from parzen.cli.tables import tabulate
+
+        frame = tabulate(estimates, notes, long=not names)
+        try:
+            destination.write(destination.encode_table(frame, extension), output)
+        except BrokenPipeError:
+            say(*notes)
+            raise
+    # Last, so that the table does not scroll them away and a failure is one line.
+    say(*notes)

@@ -1,0 +1,204 @@
+import gzip
+import io
+import os
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import norm
+
+from parzen.cli import main
+
+X = np.array([1.0, 2.5, 4.0, 8.0, 9.5])
+Y = np.array([30.0, 10.0, 25.0, 20.0, 45.0])
+TIMES = np.array([1, 2, 1, 3, 1])
+TEXT = """label,x,y,times,day,same,dirty
+a,1,30,1,2024-01-01,7,1
+b,2.5,10,2,2024-01-03,7,2
+c,4,25,1,2024-01-04,7,oops
+d,8,20,3,2024-01-08,7,4
+e,9.5,45,1,2024-01-09,7,5
+"""
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data.csv").write_text(TEXT)
+
+    def run(command, status=0):
+        assert main(command.split()) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def table(output):
+    return pl.read_csv(output.out.encode(), try_parse_dates=True, infer_schema_length=None)
+
+
+def assert_density(found, expected):
+    np.testing.assert_allclose(found, expected, atol=2e-4 * expected.max())
+
+
+def bumps(points, data, bandwidth):
+    return norm.pdf(np.asarray(points)[:, None], data, bandwidth)
+
+
+@pytest.mark.parametrize("option", ["", "--counts times", "--weights times"])
+def test_one_column(run, option):
+    result = table(run(f"kde data.csv x --bandwidth 1.5 --size 13 --limits -2,10 {option}"))
+    assert result.columns == ["x", "density"]
+    np.testing.assert_allclose(result["x"], np.arange(-2, 11), atol=1e-12)
+    expected = np.average(bumps(result["x"], X, 1.5), axis=1, weights=TIMES if option else None)
+    assert_density(result["density"], expected)
+
+
+def test_joint_density(run):
+    result = table(run("kde data.csv x y --bandwidth 1,5 --size 9 --limits 0,8 --limits 10,50"))
+    assert result.shape == (81, 3)
+    assert (result["x"].max(), result["y"].max()) == (8, 50)
+    expected = (bumps(result["x"], X, 1) * bumps(result["y"], Y, 5)).mean(axis=1)
+    assert_density(result["density"], expected)
+
+
+def test_kernel(run):
+    result = table(run("kde data.csv x --kernel tophat --bandwidth 1 --size 2 --limits 1.75,6"))
+    assert_density(result["density"], np.array([0.2, 0]))
+
+
+def test_dates(run):
+    options = "--bandwidth 86400 --size 3 --limits 2024-01-02,2024-01-06"
+    result = table(run(f"kde data.csv day {options}"))
+    assert result["day"].dt.day().to_list() == [2, 4, 6]
+    assert_density(result["density"], bumps([2, 4, 6], [1, 3, 4, 8, 9], 1).mean(axis=1) / 86400)
+
+
+def test_every_numeric_column_and_the_reasons_for_the_rest(run):
+    output = run("kde data.csv --counts times")
+    curves = table(output).partition_by("column")
+    assert [curve["column"][0] for curve in curves] == ["x", "y"]
+    for curve in curves:
+        assert np.trapezoid(curve["density"], curve["value"]) == pytest.approx(1, abs=0.01)
+    for name in ["label", "day", "same", "dirty"]:
+        assert f"skipped column {name!r}" in output.err
+
+
+def test_example(run):
+    assert table(run("kde --example iris"))["column"].n_unique() == 4
+    assert table(run("kde --example iris petal_width")).columns == ["petal_width", "density"]
+
+
+def test_gzipped_pipe(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(TEXT.encode()))))
+    assert run("kde - x").out == run("kde data.csv x").out
+
+
+def test_table_files(run):
+    expected = table(run("kde data.csv x"))
+    assert run("kde data.csv x -o out.TSV").out == run("kde data.csv x -o out.parquet").out == ""
+    assert pl.read_csv("out.TSV", separator="\t").equals(expected)
+    assert pl.read_parquet("out.parquet").equals(expected)
+
+
+@pytest.mark.parametrize(
+    ("columns", "name", "start"),
+    [("", "a.png", b"\x89PNG"), ("x y", "a.svg", b"<?xml"), ("day", "a.pdf", b"%PDF")],
+)
+def test_pictures(run, tmp_path, columns, name, start):
+    run(f"kde data.csv {columns} -o {name}")
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_contours_leave_a_far_outlier_out_of_view(run, tmp_path):
+    data = np.vstack([np.random.default_rng(0).normal(size=(99, 2)), [1e6, -1e6]])
+    pl.DataFrame(data).write_csv("far.csv")
+    run("kde far.csv 1 2 --bandwidth 0.5 -o far.svg")
+    assert "1% of the mass is out of view" in (tmp_path / "far.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("", "--example iris"),
+        ("absent.csv", "'absent.csv'"),
+        ("--example rose", "use --example iris"),
+        ("data.csv tmies", "did you mean 'times'?"),
+        ("data.csv label", "numbers or dates"),
+        ("data.csv dirty", "'oops' on line 4"),
+        ("data.csv same", "same"),
+        ("data.csv x X", "named twice"),
+        ("data.csv x --weights label", "--weights: column 'label'"),
+        ("data.csv x --bandwidth -1", "--bandwidth '-1'"),
+        ("data.csv x --bandwidth 1,2", "one for each column"),
+        ("data.csv --bandwidth best", "silverman"),
+        ("data.csv --kernel round", "gaussian"),
+        ("data.csv x --limits 5,1", "--limits '5,1'"),
+        ("data.csv day --limits 1,5", "2024-01-01,2024-12-31"),
+        ("data.csv x y --size 100000", "--size 100000"),
+        ("data.csv --encoding klingon", "--encoding 'klingon'"),
+        ("data.csv x y times -o out.png", "one or two columns"),
+        ("data.csv -o out.doc", ".parquet"),
+        ("data.csv -o nowhere/out.csv", "no folder 'nowhere'"),
+        ("data.csv -o ./data.csv", "is the input file"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(run, tmp_path, command, message):
+    output = run(f"kde {command}", status=1)
+    assert output.out == ""
+    assert output.err.count("\n") == 1
+    assert message in output.err
+    assert os.listdir() == ["data.csv"]
+    assert (tmp_path / "data.csv").read_text() == TEXT
+
+
+@pytest.mark.parametrize("option", ["--size many", "--decimal x", "--separator ab", "--bandwith 1"])
+def test_a_malformed_command_gets_one_line(run, option):
+    (line,) = run(f"kde data.csv {option}", status=2).err.splitlines()
+    assert option.split()[0] in line
+
+
+def test_ctrl_c_while_writing_is_quiet_and_keeps_the_old_file(run, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    (tmp_path / "out.csv").write_text("old")
+    monkeypatch.setattr("pathlib.Path.replace", interrupt)
+    assert run("kde data.csv x -o out.csv", status=130).err == ""
+    assert sorted(os.listdir()) == ["data.csv", "out.csv"]
+    assert (tmp_path / "out.csv").read_text() == "old"
+
+
+def test_names_stay_text(run, tmp_path):
+    (tmp_path / "odd.csv").write_text("=1+1,[red]\x1b[2J,density\n1,2,3\n2,5,4\n4,6,9\n")
+    output = run("kde odd.csv")
+    assert set(table(output)["column"]) == {"'=1+1", r"[red]\x1b[2J", "density"}
+    assert "[red]" in output.err
+    assert "\x1b" not in output.err
+    assert table(run("kde odd.csv 1 3 --size 4")).columns == ["'=1+1", "density", "density_"]
+
+
+def test_a_closed_pipe_is_quiet(run):
+    command = [sys.executable, "-m", "parzen", "kde", "data.csv", "x"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert all(line.startswith(b"parzen: ") and b"error" not in line for line in process.stderr)
+
+
+def test_version(run):
+    assert run("--version").out.startswith("parzen 0.")
+
+
+def test_help_imports_nothing_heavy():
+    script = """
+import sys
+from parzen.cli import main
+assert main([]) == main(["--help"]) == main(["kde", "--help"]) == 0
+heavy = {"numpy", "numba", "scipy", "polars", "matplotlib", "sklearn"} & set(sys.modules)
+sys.exit(", ".join(heavy) or 0)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "bandwidth" in done.stdout
