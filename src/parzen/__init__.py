@@ -1,1 +1,39 @@
 """Density estimation that is right at every point, and fast."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from parzen import plot as plot
+    from parzen.compiled.threads import get_threads as get_threads
+    from parzen.compiled.threads import set_threads as set_threads
+    from parzen.densities.density import Density as Density
+    from parzen.densities.grids import Grid as Grid
+    from parzen.densities.kernel_density import kde as kde
+    from parzen.selection.bandwidths import bandwidth as bandwidth
+
+# Names are imported on first use, so that `import parzen` loads nothing heavy.
+_HOMES = {
+    "Density": "densities.density",
+    "Grid": "densities.grids",
+    "bandwidth": "selection.bandwidths",
+    "get_threads": "compiled.threads",
+    "kde": "densities.kernel_density",
+    "set_threads": "compiled.threads",
+}
+__all__ = [*_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module("parzen.plot")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("parzen")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'parzen' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"parzen.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "plot"]

@@ -1,0 +1,137 @@
+"""How a column's values become float64 coordinates, and how coordinates turn back."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.tables import Array, Values, is_long
+
+_TICKS_PER_SECOND = {"ms": 10**3, "us": 10**6, "ns": 10**9}
+_NOUNS = {"f": "numbers", "M": "dates or times", "m": "durations"}
+
+
+class Column(NamedTuple):
+    """Coordinates are values less `origin`. Times and durations are counted in seconds."""
+
+    name: Hashable = None
+    kind: str = "f"
+    """NumPy's letter: f for any number, M for datetimes, m for durations."""
+    origin: int = 0
+    nanoseconds: bool = False
+    zoned: bool | None = None
+
+    @property
+    def plain(self) -> bool:
+        return self.kind == "f" and not self.origin
+
+    def encode(self, values: Values, label: str) -> Floats:
+        """Coordinates, with NaN for missing values."""
+        present = values.present
+        if self.kind == "M" and present.dtype.kind in "OU":
+            present = _parse_times(present, label)
+        if not len(present):
+            coordinates = np.empty(0)
+        elif (kind := _kind(present, label)) != self.kind:
+            raise TypeError(
+                f"{label} holds {_NOUNS[kind]}, such as {present[0]}, but the data are "
+                f"{_NOUNS[self.kind]}; give {_NOUNS[self.kind]}"
+            )
+        elif kind == "M" and {self.zoned, values.zoned} == {True, False}:
+            raise TypeError(
+                f"{label} has {'a' if values.zoned else 'no'} time zone, unlike the data; "
+                f"give times {'without' if values.zoned else 'with'} one"
+            )
+        elif kind != "f":
+            ticks, per_second = _ticks(present)
+            coordinates = _difference(ticks, self.origin * per_second) / per_second
+        elif self.origin and present.dtype.kind in "iu":
+            coordinates = _difference(present, self.origin)
+        else:
+            coordinates = np.asarray(present, np.float64)
+            coordinates = coordinates - float(self.origin) if self.origin else coordinates
+        if values.absent is None:
+            return coordinates
+        filled = np.full(len(values.absent), np.nan)
+        filled[~values.absent] = coordinates
+        return filled
+
+    def decode(self, coordinates: Floats) -> Array:
+        """The nearest values that the column's type can hold."""
+        if self.plain:
+            return coordinates
+        if self.kind == "f":
+            fits = (
+                -(2.0**63)
+                < self.origin + coordinates.min()
+                <= self.origin + coordinates.max()
+                < 2.0**63
+            )
+            if fits and np.abs(coordinates).max() < 2.0**63:
+                return np.round(coordinates).astype(np.int64) + self.origin
+            return coordinates + float(self.origin)
+        in_range = abs(self.origin) + np.abs(coordinates).max() < 9e9
+        unit = "ns" if self.nanoseconds and in_range else "us"
+        per_second = _TICKS_PER_SECOND[unit]
+        ticks = np.round(coordinates * per_second).astype(np.int64) + self.origin * per_second
+        return ticks.view(f"{self.kind}8[{unit}]")
+
+
+def column_for(values: Values, name: Hashable, label: str) -> Column:
+    """The coding that keeps these values' differences."""
+    present = values.present
+    kind = _kind(present, label) if len(present) else "f"
+    if kind == "f":
+        # Floats can be subtracted from an origin that is itself a float.
+        return Column(name, origin=int(float(_middle(present))) if is_long(present) else 0)
+    ticks, per_second = _ticks(present)
+    origin = _middle(ticks) // per_second if kind == "M" else 0
+    return Column(name, kind, origin, per_second == 10**9, values.zoned)
+
+
+def label_of(argument: str, name: Hashable, index: int, dimension: int) -> str:
+    """How a message refers to a column."""
+    if name is None and dimension == 1:
+        return argument
+    return f"column {index if name is None else name!r} of {argument}"
+
+
+def _kind(present: Array, label: str) -> str:
+    kind = present.dtype.kind
+    if kind in "fbiuMm":
+        return kind if kind in "Mm" else "f"
+    items = present[:10_000].tolist()
+    example = next((item for item in items if not isinstance(item, int | float)), items[0])
+    found = "text" if isinstance(example, str | bytes) else f"{type(example).__name__} values"
+    raise TypeError(
+        f"{label} holds {found}, such as {example!r:.40}; "
+        "leave it out, or convert it to real numbers or to datetimes of one kind"
+    )
+
+
+def _parse_times(texts: Array, label: str) -> Array:
+    if not all(isinstance(text, str) for text in texts):
+        return texts
+    try:
+        return texts.astype(str).astype("datetime64")
+    except ValueError as error:
+        raise ValueError(f"{label}: {error}; write dates as 2024-01-31") from None
+
+
+def _middle(integers: Array) -> int:
+    return int(np.partition(integers, len(integers) // 2)[len(integers) // 2])
+
+
+def _ticks(times: Array) -> tuple[Array, int]:
+    unit = np.datetime_data(times.dtype)[0]
+    unit = "ns" if unit in ("ps", "fs", "as") else unit if unit in _TICKS_PER_SECOND else "s"
+    return times.astype(f"{times.dtype.kind}8[{unit}]").view(np.int64), _TICKS_PER_SECOND.get(
+        unit, 1
+    )
+
+
+def _difference(integers: Array, origin: int) -> Floats:
+    """integers − origin, rounded once, where the subtraction itself might overflow."""
+    high, low = np.divmod(integers.astype(integers.dtype.kind + "8"), 2**32)
+    return np.asarray((high - float(origin >> 32)) * 2.0**32 + (low - float(origin & 0xFFFFFFFF)))

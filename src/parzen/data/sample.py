@@ -1,0 +1,140 @@
+"""One validated sample, which the library owns, from whatever the user passed."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.columns import Column, column_for, label_of
+from parzen.data.extent import Box, extent
+from parzen.data.tables import Table, table_of, values_of
+
+_UNNAMED = Column()
+
+
+class Sample(NamedTuple):
+    points: Floats
+    """(rows, d), finite and C-ordered."""
+    box: Box
+    columns: tuple[Column, ...]
+    weights: Floats | None
+    """Positive, and the largest is 1. None means that all are 1."""
+    mass: float
+    """The sum of those weights."""
+    counts: Floats | None
+    """How often each row occurred, if that is what the weights mean."""
+    n: int
+    size: float
+    """The effective number of observations, which sets the smoothing."""
+    missing: int
+
+    def label(self, axis: int) -> str:
+        return label_of("data", self.columns[axis].name, axis, len(self.columns))
+
+
+def sample_of(data: Any, weights: Any = None, counts: Any = None) -> Sample:
+    """Leave out and count the missing rows, drop those of weight 0, and refuse the rest of what is bad."""
+    if weights is not None and counts is not None:
+        raise ValueError(
+            "weights and counts were both given; "
+            "use counts if rows were repeated, and weights if they differ in importance"
+        )
+    argument, given = ("weights", weights) if counts is None else ("counts", counts)
+    table = table_of(data, "data")
+    if isinstance(given, str):
+        table, given = _take_column(table, given, argument)
+    points, columns, box = _owned_points(table)
+    if box and given is None:
+        rows = len(points)
+        return Sample(points, box, columns, None, rows, None, rows, rows, 0)
+
+    masses = np.ones(len(points)) if given is None else _masses(given, argument, len(points))
+    kept = masses > 0
+    if box is None:
+        _refuse_infinite(points, kept, columns)
+        kept &= ~np.isnan(points).any(axis=1)
+    absent = masses[~kept & (masses != 0)] if not kept.all() else masses[:0]
+    missing = len(absent) if counts is None else int(np.nan_to_num(absent, nan=1).sum())
+    if not kept.all():
+        points, masses = points[kept], masses[kept]
+        box = extent(points)
+    if box is None or not len(points):
+        raise ValueError(
+            f"data has no usable rows: of {len(kept)}, {len(absent)} have a missing value and "
+            f"{len(kept) - len(absent)} have {argument} of 0; give at least one complete row"
+        )
+    shares = masses / masses.max()
+    mass, n = float(shares.sum()), len(points) if counts is None else int(masses.sum())
+    size = mass**2 / float(np.square(shares).sum()) if counts is None else n
+    uneven = None if shares.min() == 1 else shares
+    return Sample(
+        points,
+        box,
+        columns,
+        uneven,
+        mass,
+        None if counts is None else masses.copy(),
+        n,
+        size,
+        missing,
+    )
+
+
+def _take_column(table: Table, name: str, argument: str) -> tuple[Table, Any]:
+    if name not in (table.names or ()):
+        remedy = f"use one of {table.names}" if table.names else "give an array"
+        raise ValueError(f"{argument}={name!r} is not a column of data; {remedy}")
+    rest = dict(zip(table.names or (), table.columns, strict=True))
+    column = rest.pop(name)
+    return table_of(rest, "data"), column
+
+
+def _owned_points(table: Table) -> tuple[Floats, tuple[Column, ...], Box | None]:
+    dimension, matrix = len(table.columns), table.matrix
+    if not dimension:
+        raise ValueError("data has no columns; give at least one")
+    if matrix is None:
+        names = table.names or (None,) * dimension
+        labels = [label_of("data", name, axis, dimension) for axis, name in enumerate(names)]
+        values = [*map(values_of, table.columns, labels)]
+        columns = tuple(map(column_for, values, names, labels))
+        points = stack([*map(Column.encode, columns, values, labels)], "data")
+    else:
+        points, columns = np.ascontiguousarray(matrix, np.float64), (_UNNAMED,) * dimension
+    if not len(points):
+        raise ValueError("data is empty; give at least one value")
+    if points is not matrix and points.flags.owndata:
+        return points, columns, extent(points)
+    copy = np.empty(points.shape)
+    return copy, columns, extent(points, copy)
+
+
+def stack(coordinates: list[Floats], argument: str) -> Floats:
+    if len(lengths := {len(column) for column in coordinates}) > 1:
+        raise ValueError(f"{argument} has columns of lengths {sorted(lengths)}; make them equal")
+    return coordinates[0][:, None] if len(coordinates) == 1 else np.stack(coordinates, axis=1)
+
+
+def _masses(given: Any, argument: str, rows: int) -> Floats:
+    masses = _UNNAMED.encode(values_of(given, argument), argument)
+    if len(masses) != rows:
+        raise ValueError(f"{argument} has {len(masses)} values for {rows} rows; give one for each")
+    bad, wanted = (masses < 0) | (masses == np.inf), "finite numbers from 0"
+    if argument == "counts":
+        bad |= (masses > np.floor(masses)) | (masses > 2.0**63)
+        wanted = "whole numbers from 0, or use weights"
+    if bad.any():
+        raise ValueError(
+            f"{argument} has {masses[bad.argmax()]} in row {bad.argmax()}; give {wanted}"
+        )
+    return masses
+
+
+def _refuse_infinite(points: Floats, kept: Any, columns: tuple[Column, ...]) -> None:
+    infinite = np.isinf(points) & kept[:, None]
+    if infinite.any():
+        row, axis = divmod(int(infinite.argmax()), len(columns))
+        raise ValueError(
+            f"{label_of('data', columns[axis].name, axis, len(columns))} has {points[row, axis]} in row {row}; "
+            "remove infinite values, or make them NaN to have them left out"
+        )

@@ -1,0 +1,1 @@
+"""`Density`, and one module for each estimator."""

@@ -1,0 +1,124 @@
+"""Where a grid's points go, and whether it fits in memory."""
+
+import math
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.columns import Column
+from parzen.data.extent import Box
+from parzen.data.tables import Array, values_of
+
+MOST_BYTES = 1 << 32
+_DEFAULT_CELLS = 1 << 18
+
+
+class Grid(NamedTuple):
+    """A density's values at every combination of the points on each axis."""
+
+    axes: tuple[Array, ...]
+    values: Floats
+    """`values[i, j]` belongs to `axes[0][i]` and `axes[1][j]`."""
+
+
+def sizes_of(size: Any, dimension: int) -> list[int]:
+    """The number of points on each axis."""
+    if size is None:
+        size = min(256, max(3, int(_DEFAULT_CELLS ** (1 / dimension) + 1e-9)))
+    try:
+        sizes = [size] * dimension if isinstance(size, int | np.integer) else list(size)
+        sizes = [*map(operator.index, sizes)]
+    except TypeError:
+        sizes = []
+    if len(sizes) != dimension or min(sizes) < 2:
+        raise ValueError(
+            f"size={size!r} is not a number of points; give a whole number from 2, "
+            f"or one for each of the {dimension} axes"
+        )
+    check_fits(math.prod(sizes), dimension, size)
+    return sizes
+
+
+def check_fits(cells: int, dimension: int, size: Any) -> None:
+    most = MOST_BYTES // (8 * (dimension + 3))
+    if cells > most:
+        raise ValueError(
+            f"size={size!r} makes a {dimension}-dimensional grid of about 10^{math.log10(cells):.1f} points, "
+            f"and the limit is {most:,}; give a smaller size, or use fewer columns"
+        )
+
+
+def limits_of(limits: Any, columns: tuple[Column, ...], default: Box) -> Box:
+    """The ends of each axis, in coordinates. An end given as None stays at its default."""
+    if limits is None:
+        pairs = [(None, None)] * len(columns)
+    else:
+        try:
+            pairs = [
+                tuple(pair) for pair in (limits if np.ndim(limits[0]) else [limits] * len(columns))
+            ]
+        except (TypeError, IndexError, KeyError):
+            pairs = []
+        if len(pairs) != len(columns) or any(len(pair) != 2 for pair in pairs):
+            raise ValueError(
+                f"limits={limits!r} is not a range; give (low, high), or one such pair for each of "
+                f"the {len(columns)} axes"
+            )
+    box = Box([], [])
+    for column, (first, last), low, high in zip(columns, pairs, *default, strict=True):
+        low = low if first is None else _coordinate(first, column)
+        high = high if last is None else _coordinate(last, column)
+        if not 0 < high - low < math.inf:
+            raise ValueError(
+                f"limits={limits!r} make the range ({low}, {high}); give finite limits with low < high"
+            )
+        box.low.append(low)
+        box.high.append(high)
+    return box
+
+
+def _coordinate(end: Any, column: Column) -> float:
+    if column.plain and isinstance(end, int | float):
+        return float(end)
+    return float(column.encode(values_of([end], "limits"), "limits")[0])
+
+
+def even_axis(low: float, high: float, size: int) -> Floats:
+    """`np.linspace`, in a fifth of the time that it takes for a small grid."""
+    axis = np.arange(float(size))
+    axis *= (high - low) / (size - 1)
+    axis += low
+    axis[-1] = high
+    return axis
+
+
+def axis_near(values: Floats, low: float, high: float, step: float, reach: float) -> Floats:
+    """Points from `low` to `high` that are `step` apart, but only within `reach` of `values`."""
+    if high - low <= 4096 * step:
+        starts, stops = np.array([low]), np.array([high])
+        step /= math.ceil(512 * step / (high - low))
+    else:
+        ordered = np.sort(values[(values > low - reach) & (values < high + reach)])
+        breaks = np.flatnonzero(np.diff(ordered) > 2 * reach)
+        starts = np.maximum(np.r_[ordered[:1], ordered[breaks + 1]] - reach, low)
+        stops = np.minimum(np.r_[ordered[breaks], ordered[-1:]] + reach, high)
+    counts = np.ceil((stops - starts) / step - 1e-6).astype(np.int64) + 1
+    check_fits(int(counts.sum()), 1, None)
+    ends = np.cumsum(counts)
+    axis = np.repeat(starts, counts) + step * (
+        np.arange(counts.sum()) - np.repeat(ends - counts, counts)
+    )
+    axis[ends - 1] = stops
+    return np.unique(np.r_[low, axis, high])
+
+
+def points_of(axes: list[Floats]) -> Floats:
+    """Every combination of the axes' points, as rows, with the last axis varying fastest."""
+    if len(axes) == 1:
+        return axes[0][:, None]
+    points = np.empty((*map(len, axes), len(axes)))
+    for index, axis in enumerate(axes):
+        points[..., index] = axis.reshape(-1, *[1] * (len(axes) - 1 - index))
+    return points.reshape(-1, len(axes))

@@ -1,0 +1,1 @@
+"""Kernel sums: arrays in, arrays out. `kernel_sum.KernelSum` is the way in."""

@@ -1,0 +1,212 @@
+"""A k-d tree with large leaves, held in flat arrays.
+
+Node 1 is the root and node k has the children 2k and 2k + 1. The leaves are the last half of the
+nodes, and are filled from the left with `LEAF` points each, so the order of the points alone
+defines the tree.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import (
+    Floats,
+    Indices,
+    Integers,
+    Matrix,
+    OutMatrix,
+    OutVector,
+    Vector,
+    inline,
+    loop,
+)
+from parzen.compiled.lanes import largest, load, smallest, total
+from parzen.compiled.memory import aligned_empty
+from parzen.compiled.threads import run
+
+LEAF = 64
+_SUBTREE = 16384  # points that one job orders completely
+_VALUES_PER_JOB = 1 << 17
+
+
+class Tiles(NamedTuple):
+    """Points cut into leaves, and the tree above them if they were ordered."""
+
+    coordinates: Floats
+    """(leaves, d · LEAF): each leaf axis by axis. The last is padded with a point of weight 0."""
+    weights: Floats
+    """The weights of the last leaves. Earlier leaves have those of the first one here."""
+    nodes: Floats
+    """For each node: low corner, high corner, centroid less the low corner, mass and scatter."""
+    split_axes: Integers
+
+
+def ordering_seconds(count: int) -> float:
+    return 4e-9 * count * math.log2(1 + count / LEAF)
+
+
+def spatial_order(points: Floats, scales: Floats) -> tuple[Integers, Integers]:
+    """The rows in tree order, and the axis on which each inner node splits them."""
+    count = len(points)
+    capacity = LEAF << ((count - 1) // LEAF).bit_length()
+    order, axes = np.arange(count), np.zeros(capacity // LEAF, np.int64)
+    keys = np.empty(count)
+
+    def split(node: int) -> None:
+        _split(
+            points, scales, order, keys, axes, node, span, LEAF if span <= _SUBTREE else span // 2
+        )
+
+    span = capacity
+    while span > LEAF:
+        first = capacity // span
+        run(split, range(first, first + -(-count // span)), ordering_seconds(count))
+        span = span // 2 if span > _SUBTREE else 0
+    return order, axes
+
+
+def tile(points: Floats, weights: Floats | None, scales: Floats, ordered: bool) -> Tiles:
+    """Cut points into leaves. `scales` makes the axes comparable."""
+    count, dimension = points.shape
+    leaves = -(-count // LEAF)
+    order, axes = spatial_order(points, scales) if ordered else (np.empty(0, np.int64),) * 2
+    padded = np.zeros(LEAF * (min(leaves, 2) if weights is None else leaves))
+    real = padded[: len(padded) - (-count % LEAF)]
+    real[:] = 1.0 if weights is None else weights[order] if ordered else weights
+    coordinates = aligned_empty((leaves, dimension * LEAF))
+    step = max(1, _VALUES_PER_JOB // (dimension * LEAF))
+
+    def gather(first: int) -> None:
+        _gather(points, order, coordinates, first, min(first + step, leaves))
+
+    run(gather, range(0, leaves, step), points.size * 1e-9)
+    nodes = np.zeros((2 * len(axes), 3 * dimension + 2))
+    if ordered:
+        nodes[:, :dimension], nodes[:, dimension : 2 * dimension] = math.inf, -math.inf
+        _summarise(coordinates, padded, scales, nodes)
+    return Tiles(coordinates, padded, nodes, axes)
+
+
+@inline
+def weights_position(weights: Floats, leaves: int, leaf: int) -> int:
+    position = len(weights) - (leaves - leaf) * LEAF
+    return position if position > 0 else 0
+
+
+@inline
+def _widest_axis(points: Floats, scales: Floats, order: Integers, start: int, stop: int) -> int:
+    """Judged on a few rows, which is quick and ignores most outliers."""
+    best_axis, best_width = 0, 0.0
+    for axis in range(len(scales)):
+        low, high = math.inf, -math.inf
+        for k in range(16):
+            value = points[order[start + (2 * k + 1) * (stop - start) // 32], axis]
+            low = value if value < low else low
+            high = value if value > high else high
+        if (high - low) * scales[axis] > best_width:
+            best_axis, best_width = axis, (high - low) * scales[axis]
+    return best_axis
+
+
+@inline
+def _select(keys: Floats, order: Integers, start: int, stop: int, rank: int) -> None:
+    """Quickselect without branches in its inner loop: no key before `rank` exceeds one after."""
+    random = start + 1
+    ties = False
+    pivot = 0.0
+    while start < rank < stop:
+        if not ties:
+            random = (random * 48271) % 2147483647
+            third = (stop - start) // 3
+            at = start + (random * (stop - start - 2 * third) >> 31)
+            a, b, c = keys[at], keys[at + third], keys[at + 2 * third]
+            a, b = (a, b) if a < b else (b, a)
+            pivot = a if c < a else b if c > b else c
+        boundary = np.uint64(start)
+        for i in range(np.uint64(start), np.uint64(stop)):
+            key, row = keys[i], order[i]
+            keys[i], order[i] = keys[boundary], order[boundary]
+            keys[boundary], order[boundary] = key, row
+            boundary += np.uint64((key < pivot) | (ties & (key == pivot)))
+        cut = int(np.int64(boundary))
+        if cut > rank:
+            if ties:
+                return
+            stop = cut
+        else:
+            # A pivot that is the least key moves nothing, so go again and take its ties along.
+            ties, start = cut == start, cut
+
+
+@loop
+def _split(
+    points: Matrix,
+    scales: Vector,
+    order: Indices,
+    keys: OutVector,
+    axes: Indices,
+    root: int,
+    span: int,
+    final_span: int,
+) -> None:
+    """Split node `root`, which has room for `span` points, into nodes of `final_span`."""
+    count, width = len(order), 1
+    while span > final_span:
+        for node in range(root * width, (root + 1) * width):
+            start = node * span - len(axes) * LEAF
+            stop = start + span if start + span < count else count
+            if start + span // 2 < stop:
+                axis = axes[node] = _widest_axis(points, scales, order, start, stop)
+                for i in range(start, stop):
+                    keys[i] = points[order[i], axis]
+                _select(keys, order, start, stop, start + span // 2)
+        span, width = span // 2, width * 2
+
+
+@loop
+def _gather(points: Matrix, order: Indices, tiles: OutMatrix, first: int, last: int) -> None:
+    count, dimension = points.shape
+    for leaf in range(first, last):
+        for slot in range(LEAF):
+            at = leaf * LEAF + slot if leaf * LEAF + slot < count else count - 1
+            row = np.uint64(order[at] if len(order) else at)
+            axis = 0
+            while axis < dimension:
+                tiles[leaf, axis * LEAF + slot] = points[row, axis]
+                axis += 1
+
+
+@loop
+def _summarise(tiles: Matrix, weights: Vector, scales: Vector, nodes: OutMatrix) -> None:
+    dimension, first_leaf = len(scales), len(nodes) // 2
+    high, centre, mass, scatter = dimension, 2 * dimension, 3 * dimension, 3 * dimension + 1
+    for leaf in range(len(tiles)):
+        node = first_leaf + leaf
+        weight = load(weights, weights_position(weights, len(tiles), leaf), LEAF)
+        nodes[node, mass] = total(weight)
+        for axis in range(dimension):
+            values = load(tiles, (leaf * dimension + axis) * LEAF, LEAF)
+            nodes[node, axis], nodes[node, high + axis] = smallest(values), largest(values)
+            offsets = values - nodes[node, axis]
+            nodes[node, centre + axis] = total(weight * offsets) / nodes[node, mass]
+            offsets = (offsets - nodes[node, centre + axis]) * scales[axis]
+            nodes[node, scatter] += total(weight * offsets * offsets)
+    for child in range(len(nodes) - 1, 1, -1):
+        if nodes[child, mass] == 0.0:
+            continue
+        node = child // 2
+        before = nodes[node, mass]
+        nodes[node, mass] += nodes[child, mass]
+        nodes[node, scatter] += nodes[child, scatter]
+        share = nodes[child, mass] / nodes[node, mass]
+        for axis in range(dimension):
+            low = (
+                nodes[child, axis] if nodes[child, axis] < nodes[node, axis] else nodes[node, axis]
+            )
+            old = nodes[node, axis] - low + nodes[node, centre + axis] if before else 0.0
+            move = nodes[child, axis] - low + nodes[child, centre + axis] - old
+            nodes[node, axis], nodes[node, centre + axis] = low, old + share * move
+            nodes[node, scatter] += before * share * (move * scales[axis]) * (move * scales[axis])
+            if nodes[child, high + axis] > nodes[node, high + axis]:
+                nodes[node, high + axis] = nodes[child, high + axis]

@@ -1,0 +1,121 @@
+"""Evaluate a mixture by the quickest route, and pass on what that route cannot vouch for."""
+
+import math
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.extent import Box, extent
+from parzen.engine import sweep
+from parzen.engine.lattice import design
+from parzen.engine.lattice.plan import plan_lattice
+from parzen.engine.lattice.route import Lattice
+from parzen.engine.mixture import Accuracy, Mixture
+from parzen.engine.pairs import Pairs, direct_seconds, worth_a_tree
+from parzen.engine.routes import Route, lattice_if_quicker
+from parzen.engine.whitening import Whitening, gains_from_whitening
+from parzen.kernels import GAUSSIAN
+
+
+class KernelSum:
+    """A mixture, with whatever has been built to evaluate it. Threads may share one."""
+
+    def __init__(self, mixture: Mixture) -> None:
+        self._mixture = mixture
+        self._pairs = Pairs(mixture)
+        self._sweep = sweep.Sweep(mixture)
+        self._whitened: tuple[Whitening, KernelSum] | None = None
+
+    def log_sums(
+        self,
+        queries: Floats,
+        accuracy: Accuracy,
+        box: Box | None = None,
+        route: Route | None = None,
+    ) -> Floats:
+        """The mixture's logarithm at each row of `queries`.
+
+        `box` is their extent, if known. `route` overrules the cost model wherever it applies.
+        """
+        if not len(queries):
+            return np.empty(0)
+        box = box or extent(queries)
+        if box is None:
+            out = np.where(np.isnan(queries).any(axis=1), np.nan, -np.inf)
+            finite = np.isfinite(queries).all(axis=1)
+            out[finite] = self.log_sums(queries[finite], accuracy, route=route)
+            return out
+        if gains_from_whitening(self._mixture, len(queries), accuracy):
+            return self._by_whitening(queries, accuracy, route)
+        if not accuracy.of_peak:
+            return self._by_routes(queries, box, accuracy, route)[0]
+        # The routes judge errors by a peak that the queries may have missed.
+        out, peak = self._by_routes(queries, box, Accuracy(accuracy.rtol / 2, True), route)
+        if out[out.argmax()] >= math.log(peak / 2) + self._mixture.log_factor:
+            return out
+        return self._by_routes(queries, box, Accuracy(accuracy.rtol), route)[0]
+
+    def _by_whitening(self, queries: Floats, accuracy: Accuracy, route: Route | None) -> Floats:
+        if self._whitened is None:
+            whitening = Whitening(self._mixture)
+            if whitening.mixture is None:
+                return self._by_pairs(queries, Accuracy(accuracy.rtol), route)
+            self._whitened = whitening, KernelSum(whitening.mixture)
+        whitening, inner = self._whitened
+        tighter = accuracy._replace(rtol=0.9 * accuracy.rtol)
+        out = inner.log_sums(whitening.apply(queries), tighter, route=route)
+        blurred = whitening.blurs(queries, out, 0.1 * accuracy.rtol)
+        if blurred.any():
+            out[blurred] = self._by_pairs(queries[blurred], Accuracy(accuracy.rtol), route)
+        return out
+
+    def _by_routes(
+        self, queries: Floats, box: Box, accuracy: Accuracy, route: Route | None
+    ) -> tuple[Floats, float]:
+        """The log sums, and the highest sum that was taken for the peak."""
+        mixture, dimension = self._mixture, queries.shape[1]
+        if mixture.kernel is GAUSSIAN:
+            fits = dimension <= 3 and mixture.shear is None
+            if fits and accuracy.rtol >= design.TIGHTEST_RTOL and route in (None, "lattice"):
+                return self._by_lattices(queries, box, accuracy, route)
+        elif dimension == 1 and accuracy.rtol >= sweep.TIGHTEST_RTOL:
+            quicker = self._sweep.seconds(len(queries)) < direct_seconds(mixture, len(queries))
+            if route == "sorted" or (route is None and quicker):
+                out = self._sweep.log_sums(queries, accuracy.rtol)
+                if (left := np.isnan(out)).any():
+                    out[left] = self._by_pairs(queries[left], accuracy, None)
+                return out, 1.0
+        return self._by_pairs(queries, accuracy, route), 1.0
+
+    def _by_lattices(
+        self, queries: Floats, box: Box, accuracy: Accuracy, route: Route | None
+    ) -> tuple[Floats, float]:
+        """One lattice after another, for as long as each repays itself, and then pairs."""
+        mixture, peak = self._mixture, 1.0
+        plan = plan_lattice(mixture, box, len(queries), accuracy) if route else None
+        plan = plan or lattice_if_quicker(mixture, queries, box, accuracy)
+        out, rows = None, None
+        while True:
+            if plan is None:
+                found, untrusted = self._by_pairs(queries, accuracy, None), 0
+            else:
+                lattice = Lattice(mixture, plan)
+                beyond_all = accuracy.of_peak and plan.region == box
+                found, untrusted = lattice.log_sums(queries, 0.0 if beyond_all else math.nan)
+                peak = max(peak, lattice.peak)
+                del lattice
+            if out is None:
+                out = found
+            else:
+                out[rows] = found
+            if not untrusted:
+                return out, peak
+            left = np.flatnonzero(np.isnan(found))
+            rows, queries = left if rows is None else rows[left], queries[left]
+            box = extent(queries) or box
+            advanced = untrusted < 0.99 * len(found)
+            plan = lattice_if_quicker(mixture, queries, box, accuracy) if advanced else None
+
+    def _by_pairs(self, queries: Floats, accuracy: Accuracy, route: Route | None) -> Floats:
+        prune = route == "tree" or (route != "direct" and worth_a_tree(self._mixture, len(queries)))
+        return self._pairs.log_sums(queries, accuracy, prune)

@@ -1,0 +1,61 @@
+"""Where a lattice goes, and what it would cost."""
+
+import math
+from typing import NamedTuple
+
+from parzen.data.extent import Box
+from parzen.engine.lattice.design import Design, designs, lanes_for
+from parzen.engine.mixture import Accuracy, Mixture
+
+MOST_CELLS = 1 << 26
+
+
+class Plan(NamedTuple):
+    seconds: float
+    design: Design
+    lean: bool
+    """Whether the points cost more than the cells, so that a smaller lattice would save little."""
+    region: Box
+    served: Box
+    """The part of the region that the mixture reaches, in which queries are answered."""
+    shape: list[int]
+    margins: list[float]
+    """How many bandwidths the lattice reaches below the served region."""
+
+
+def point_seconds(dimension: int, order: int) -> float:
+    """The time to spread or read one point."""
+    return (1e-9, 5e-9, 8e-9)[dimension - 1] + 6e-11 * lanes_for(order) * order ** (dimension - 1)
+
+
+def plan_lattice(mixture: Mixture, region: Box, queries: int, accuracy: Accuracy) -> Plan | None:
+    """The cheapest lattice for `queries` points in `region`, or None if none is small enough."""
+    count, dimension = mixture.points.shape
+    choices = designs(dimension, math.frexp(mixture.mass)[1], accuracy)
+    reach = choices[0].reach
+    served, margins, spans = Box([], []), [], []
+    for low, high, first, last, width in zip(*region, *mixture.box, mixture.widths, strict=True):
+        low, high = max(low, first - reach * width), min(high, last + reach * width)
+        if low > high:
+            return None
+        served.low.append(low)
+        served.high.append(high)
+        margins.append(min(max((low - first) / width, 0.0), reach))
+        spans.append(
+            margins[-1] + (high - low) / width + min(max((last - high) / width, 0.0), reach)
+        )
+    best = None
+    for design in choices:
+        # Positions are rounded in proportion to the lattice's length.
+        if not max(spans) * design.resolution < accuracy.rtol * 2e13:
+            continue
+        shape = [int(span * design.resolution) + lanes_for(design.order) + 3 for span in spans]
+        shape[-1] = (shape[-1] + 7) // 8 * 8 | 8  # whole cache lines, in varied cache sets
+        cells = math.prod(shape)
+        seconds = 2e-5 * dimension**2 + (count + queries) * point_seconds(dimension, design.order)
+        filtering = cells * dimension * (8e-10 + 6e-11 * reach * design.resolution)
+        if cells <= MOST_CELLS and (best is None or seconds + filtering < best.seconds):
+            best = Plan(
+                seconds + filtering, design, filtering < seconds, region, served, shape, margins
+            )
+    return best

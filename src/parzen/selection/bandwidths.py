@@ -1,0 +1,130 @@
+"""From any way of stating a bandwidth to the widths and the shear that the engine uses."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.columns import Column
+from parzen.data.sample import Sample, sample_of
+from parzen.data.tables import array_of, values_of
+from parzen.kernels import Kernel, kernel_named
+
+_LEAST, _MOST = 1e-300, 1e300
+
+
+class Bandwidth(NamedTuple):
+    value: float | Floats
+    """As users state it: a number, one for each axis, or a matrix in squared units."""
+    widths: list[float]
+    shear: Floats | None
+    """With the Cholesky factor L of a matrix, L⁻¹ = shear / widths[:, None]."""
+    rule: str | None = None
+
+
+def bandwidth(
+    data: Any,
+    rule: str = "auto",
+    *,
+    kernel: str = "gaussian",
+    weights: Any = None,
+    counts: Any = None,
+) -> float | Floats:
+    """The bandwidth that a rule chooses: a number for one variable, or else one for each axis.
+
+    `rule` is "auto", "scott", "silverman" or, for one variable, "sj". The result is in the data's
+    units (seconds for times), and gives `kernel` the variance that the rule's Gaussian would have.
+
+    >>> round(bandwidth([0, 1, 2], "scott", counts=[100, 300, 100]), 6)
+    0.182671
+    """
+    if not isinstance(rule, str):
+        raise TypeError(f"rule={rule!r} is not a name; give one such as 'auto'")
+    return bandwidth_for(sample_of(data, weights, counts), rule, kernel_named(kernel)).value
+
+
+def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
+    dimension, rule = len(sample.columns), None
+    if type(given) is float and _LEAST < given < _MOST:
+        return Bandwidth(given, [given] * dimension, None)
+    if isinstance(given, str):
+        from parzen.selection.rules import choose
+
+        deviations, rule = choose(sample, given)
+        value = deviations / kernel.deviation(dimension)
+    else:
+        value = _numbers(given, sample)
+    if value.shape == (dimension, dimension):
+        return Bandwidth(value, *_factor(value))
+    if value.shape not in ((), (dimension,)):
+        raise ValueError(
+            f"bandwidth has shape {value.shape} but data is {dimension}-dimensional; give a number, "
+            f"one for each axis, a {dimension}×{dimension} matrix or the name of a rule"
+        )
+    if not ((value > _LEAST) & (value < _MOST)).all():
+        raise ValueError(
+            f"bandwidth={rule or given!r} is not positive and finite; give numbers from {_LEAST} to {_MOST}, "
+            "or the name of a rule"
+        )
+    widths = np.broadcast_to(value, dimension).tolist()
+    return Bandwidth(widths[0] if value.size == 1 else value, widths, None, rule)
+
+
+def _numbers(given: Any, sample: Sample) -> Floats:
+    names = [column.name for column in sample.columns if column.name is not None]
+    labels = list(given.keys()) if hasattr(given, "keys") and np.ndim(given) < 2 else None
+    if isinstance(given, Mapping) or (names and labels and labels != [*range(len(labels))]):
+        if set(labels or ()) != set(names or [None]):
+            raise ValueError(
+                f"bandwidth names the columns {labels} but data has {names}; make them match"
+            )
+        given = [given[name] for name in names]
+    if (
+        isinstance(given, list | tuple)
+        and len(given) == len(sample.columns)
+        and not any(map(np.ndim, given))
+    ):
+        return np.array(
+            [_number(item, [column]) for item, column in zip(given, sample.columns, strict=True)]
+        )
+    array = array_of(given, "bandwidth")
+    if array.dtype.kind in "fiu":
+        return np.array(array, np.float64)
+    return np.reshape([_number(item, sample.columns) for item in array.flat], array.shape)
+
+
+def _number(item: Any, columns: Any) -> float:
+    values = values_of([item], "bandwidth")
+    kind = values.present.dtype.kind
+    if kind in "fiu" and len(values.present):
+        return float(values.present[0])
+    if kind == "m" and all(column.kind != "f" for column in columns):
+        return float(Column(kind="m").encode(values, "bandwidth")[0])
+    raise TypeError(
+        f"bandwidth={item!r} is not a number; give a number, the name of a rule or, for times, a duration"
+    )
+
+
+def _factor(matrix: Floats) -> tuple[list[float], Floats | None]:
+    with np.errstate(all="ignore"):
+        spreads = np.sqrt(matrix.diagonal())
+        correlation = matrix / spreads / spreads[:, None]
+    try:
+        if not np.allclose(correlation, correlation.T, rtol=0, atol=1e-6):
+            raise np.linalg.LinAlgError
+        root = np.linalg.cholesky((correlation + correlation.T) / 2)
+        if not root.diagonal().min() > math.sqrt(1e-15 * len(root)):
+            raise np.linalg.LinAlgError
+    except np.linalg.LinAlgError:
+        raise ValueError(
+            f"bandwidth={np.array2string(matrix, threshold=16, separator=', ')} is not symmetric and positive "
+            "definite; give a covariance matrix of full rank, or one number for each axis".replace(
+                "\n", ""
+            )
+        ) from None
+    if not np.tril(root, -1).any():
+        return spreads.tolist(), None
+    shear = np.linalg.inv(root / root.diagonal()) * spreads[:, None] / spreads
+    return (root.diagonal() * spreads).tolist(), np.tril(shear, -1) + np.eye(len(root))

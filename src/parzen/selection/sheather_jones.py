@@ -1,0 +1,54 @@
+"""Sheather and Jones's solve-the-equation plug-in bandwidth, with the constants of R's `bw.SJ`."""
+
+import math
+from collections.abc import Callable
+
+from parzen.selection.pair_distances import PairDistances
+from parzen.selection.ties import Distinct
+
+LEAST_STEPS = 0.5  # a Gaussian this wide leaves a ripple of 1.4% on rounded data
+_LEAST_PILOT_STEPS = 1.1
+
+
+def sheather_jones(distinct: Distinct, spread: float) -> float:
+    """The Gaussian bandwidth. `spread` is the deviation of the normal that sets the pilots."""
+    size, step = distinct.column.size, distinct.step / spread
+    pairs = PairDistances(distinct.column, spread)
+
+    def roughness(order: int, pilot: float) -> float:
+        return (
+            pairs.roughness(order, max(pilot, _LEAST_PILOT_STEPS * step)) * size / max(size - 1, 1)
+        )
+
+    ratio = roughness(2, 1.24 * size ** (-1 / 7)) / roughness(3, 1.23 * size ** (-1 / 9))
+    pilot_factor = 1.357 * ratio ** (1 / 7)
+
+    def optimum(bandwidth: float) -> float:
+        curvature = roughness(2, pilot_factor * bandwidth ** (5 / 7))
+        return float((2 * math.sqrt(math.pi) * size * curvature) ** -0.2)
+
+    return spread * max(fixed_point(optimum, 1.144 * size**-0.2), LEAST_STEPS * step)
+
+
+def fixed_point(function: Callable[[float], float], start: float) -> float:
+    """The nearest x to `start`, in the direction that `function` points, with function(x) = x."""
+
+    def excess(log_x: float) -> float:
+        return math.log(function(math.exp(log_x))) - log_x
+
+    a = b = math.log(start)
+    at_a = at_b = excess(a)
+    for _ in range(200):
+        if at_a * at_b <= 0:
+            break
+        a, at_a = b, at_b
+        b += math.copysign(max(0.2, abs(at_b)), at_b)
+        at_b = excess(b)
+    for _ in range(60):  # the Illinois method
+        if abs(at_b) < 1e-12 or at_a == at_b:
+            break
+        c = b - at_b * (b - a) / (at_b - at_a)
+        at_c = excess(c)
+        a, at_a = (b, at_b) if at_c * at_b < 0 else (a, at_a / 2)
+        b, at_b = c, at_c
+    return math.exp(b)
