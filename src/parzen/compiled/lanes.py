@@ -171,12 +171,13 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, width: int
     return builder.bitcast(address, ir.VectorType(_DOUBLE, width).as_pointer())
 
 
-def _intrinsic(definition: Operation) -> Operation:
+def operation_from(definition: Operation) -> Operation:
+    """Numba's `intrinsic`, with constants seen as such."""
     operation: Operation = intrinsic(prefer_literal=True)(definition)
     return operation
 
 
-@_intrinsic
+@operation_from
 def splat(typing: Any, number: Any, width: Any) -> Any:
     """`width` copies of a number."""
 
@@ -187,7 +188,7 @@ def splat(typing: Any, number: Any, width: Any) -> Any:
         return _LanesType(width.literal_value)(number, width), lower
 
 
-@_intrinsic
+@operation_from
 def load(typing: Any, array: Any, position: Any, width: Any) -> Any:
     """The `width` elements from `position` on."""
 
@@ -202,7 +203,7 @@ def load(typing: Any, array: Any, position: Any, width: Any) -> Any:
         return _LanesType(width.literal_value)(array, position, width), lower
 
 
-@_intrinsic
+@operation_from
 def store(typing: Any, array: Any, position: Any, lanes: Any) -> Any:
     """Write the lanes to the elements from `position` on, which may be int64."""
 
@@ -218,7 +219,20 @@ def store(typing: Any, array: Any, position: Any, lanes: Any) -> Any:
     return types.none(array, position, lanes), lower
 
 
-@_intrinsic
+@operation_from
+def prefetch(typing: Any, array: Any, position: Any) -> Any:
+    """Start to fetch an element into the cache. Any position is harmless."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        prototype = ir.FunctionType(ir.VoidType(), [data.type, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+        builder.call(function, [builder.gep(data, [values[1]]), _INT32(0), _INT32(3), _INT32(1)])
+
+    return types.none(array, types.int64), lower
+
+
+@operation_from
 def lane(typing: Any, lanes: Any, index: Any) -> Any:
     """One lane, as a number."""
 
@@ -228,7 +242,7 @@ def lane(typing: Any, lanes: Any, index: Any) -> Any:
     return types.float64(lanes, types.int64), lower
 
 
-@_intrinsic
+@operation_from
 def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     """`chosen` in the lanes whose bit of `mask` is set, `otherwise` in the rest."""
     result = _lanes_among(chosen, otherwise)
@@ -245,7 +259,7 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     return result(types.int64, chosen, otherwise), lower
 
 
-@_intrinsic
+@operation_from
 def lowest_bit(typing: Any, mask: Any) -> Any:
     """The first lane that a non-zero mask selects."""
 
@@ -255,7 +269,7 @@ def lowest_bit(typing: Any, mask: Any) -> Any:
     return types.int64(types.int64), lower
 
 
-@_intrinsic
+@operation_from
 def polynomial(typing: Any, x: Any, coefficients: Any) -> Any:
     """Σ coefficients[k]·xᵏ for a tuple of floats, by Horner's rule."""
 

@@ -5,14 +5,16 @@ Threads live for one call, which keeps the library safe to use after a fork.
 """
 
 import os
-from collections.abc import Callable, Iterable
-from threading import Thread
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from threading import Thread, local
+from typing import Any, Generic, TypeVar
 
 Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 _WORTH_THREADS = 3e-4  # seconds of work
 _chosen_count: int | None = None
+_this_thread = local()
 
 
 def set_threads(count: int | None) -> None:
@@ -42,29 +44,30 @@ def _checked(count: object, name: str) -> int:
     return int(str(count))
 
 
-def run(task: Callable[[Job], object], jobs: Iterable[Job], seconds: float) -> None:
-    """Call `task` on each job, on several threads if the estimated `seconds` in all repay that.
+def run(task: Callable[[Job], Result], jobs: Sequence[Job], seconds: float) -> list[Result]:
+    """`task` of each job, on several threads if the estimated `seconds` in all repay that.
 
     Keep each job well under a second: Ctrl-C takes effect between jobs.
     """
-    if seconds < _WORTH_THREADS:
-        for job in jobs:
-            task(job)
-        return
-    listed = list(jobs)
-    waiting = iter(listed)
+    if seconds < _WORTH_THREADS or getattr(_this_thread, "in_a_job", False):
+        return [*map(task, jobs)]
+    waiting = iter(range(len(jobs)))
+    results: dict[int, Result] = {}
     failures: list[BaseException] = []
 
     def work() -> None:
         try:
-            for job in waiting:
+            _this_thread.in_a_job = len(jobs) > 1
+            for index in waiting:
                 if failures:
                     break
-                task(job)
+                results[index] = task(jobs[index])
         except BaseException as failure:
             failures.append(failure)
+        finally:
+            _this_thread.in_a_job = False
 
-    helpers = [Thread(target=work) for _ in range(min(get_threads(), len(listed)) - 1)]
+    helpers = [Thread(target=work) for _ in range(min(get_threads(), len(jobs)) - 1)]
     try:
         for helper in helpers:
             helper.start()
@@ -75,3 +78,19 @@ def run(task: Callable[[Job], object], jobs: Iterable[Job], seconds: float) -> N
         failures.append(failure)
     if failures:
         raise failures[0]
+    return [results[index] for index in range(len(jobs))]
+
+
+class lazy(Generic[Result]):
+    """A property that is computed once, or once by each thread that races to it.
+
+    Before Python 3.12 `cached_property` takes one lock for all instances, which stalls threads
+    and, if held at a fork, hangs the child.
+    """
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Result:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value

@@ -10,7 +10,7 @@ from parzen.compiled.lanes import fma, load, maximum, minimum, splat, store, tot
 from parzen.compiled.threads import run
 
 _LANES = 32
-_VALUES_PER_JOB = 1 << 19
+_VALUES_PER_JOB = 1 << 18
 _NO_COPY = np.empty((0, 0))
 
 
@@ -28,12 +28,11 @@ def extent(points: Floats, copy: Floats = _NO_COPY) -> Box | None:
     if count <= rows:
         bounds = np.empty((2, _LANES * dimension))
         return Box(*bounds[:, :dimension].tolist()) if _scan(points, copy, bounds) else None
-    boxes = []
 
-    def scan(start: int) -> None:
-        boxes.append(extent(points[start : start + rows], copy[start : start + rows]))
+    def scan(start: int) -> Box | None:
+        return extent(points[start : start + rows], copy[start : start + rows])
 
-    run(scan, range(0, count, rows), points.size * 4e-10)
+    boxes = run(scan, range(0, count, rows), points.size * 4e-10)
     if None in boxes:
         return None
     corners = np.array(boxes)

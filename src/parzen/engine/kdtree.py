@@ -16,7 +16,6 @@ from parzen.compiled.jit import (
     Integers,
     Matrix,
     OutMatrix,
-    OutVector,
     Vector,
     inline,
     loop,
@@ -26,7 +25,7 @@ from parzen.compiled.memory import aligned_empty
 from parzen.compiled.threads import run
 
 LEAF = 64
-_SUBTREE = 16384  # points that one job orders completely
+_SUBTREE = 32768  # points that one job orders completely
 _VALUES_PER_JOB = 1 << 17
 
 
@@ -43,27 +42,35 @@ class Tiles(NamedTuple):
 
 
 def ordering_seconds(count: int) -> float:
-    return 4e-9 * count * math.log2(1 + count / LEAF)
+    return (2.5e-9 * count + 3e-6) * math.log2(1 + count / LEAF)
 
 
 def spatial_order(points: Floats, scales: Floats) -> tuple[Integers, Integers]:
-    """The rows in tree order, and the axis on which each inner node splits them."""
+    """The rows in tree order, and the axis on which each inner node splits them.
+
+    A key is a coordinate whose lowest bits are replaced by its row, so that NumPy's vectorised
+    partition moves both. That blurs a split slightly, which only lets two boxes overlap.
+    """
     count = len(points)
     capacity = LEAF << ((count - 1) // LEAF).bit_length()
-    order, axes = np.arange(count), np.zeros(capacity // LEAF, np.int64)
-    keys = np.empty(count)
+    keys, axes = np.arange(count), np.zeros(capacity // LEAF, np.int64)
 
-    def split(node: int) -> None:
-        _split(
-            points, scales, order, keys, axes, node, span, LEAF if span <= _SUBTREE else span // 2
-        )
+    def split(start: int) -> None:
+        part, size = keys[start : start + span], span
+        while size > (LEAF if span <= _SUBTREE else span // 2):
+            _make_keys(points, scales, keys, axes, start, start + len(part), size, capacity - 1)
+            whole = len(part) // size * size
+            part[:whole].reshape(-1, size).partition(size // 2)
+            if len(part) - whole > size // 2:
+                part[whole:].partition(size // 2)
+            size //= 2
 
     span = capacity
     while span > LEAF:
-        first = capacity // span
-        run(split, range(first, first + -(-count // span)), ordering_seconds(count))
+        run(split, range(0, count, span), ordering_seconds(count))
         span = span // 2 if span > _SUBTREE else 0
-    return order, axes
+    keys &= capacity - 1
+    return keys, axes
 
 
 def tile(points: Floats, weights: Floats | None, scales: Floats, ordered: bool) -> Tiles:
@@ -74,6 +81,8 @@ def tile(points: Floats, weights: Floats | None, scales: Floats, ordered: bool) 
     padded = np.zeros(LEAF * (min(leaves, 2) if weights is None else leaves))
     real = padded[: len(padded) - (-count % LEAF)]
     real[:] = 1.0 if weights is None else weights[order] if ordered else weights
+    if dimension == 1 and not ordered and not count % LEAF:
+        return Tiles(points.reshape(leaves, LEAF), padded, np.empty((0, 0)), axes)
     coordinates = aligned_empty((leaves, dimension * LEAF))
     step = max(1, _VALUES_PER_JOB // (dimension * LEAF))
 
@@ -94,74 +103,36 @@ def weights_position(weights: Floats, leaves: int, leaf: int) -> int:
     return position if position > 0 else 0
 
 
-@inline
-def _widest_axis(points: Floats, scales: Floats, order: Integers, start: int, stop: int) -> int:
-    """Judged on a few rows, which is quick and ignores most outliers."""
-    best_axis, best_width = 0, 0.0
-    for axis in range(len(scales)):
-        low, high = math.inf, -math.inf
-        for k in range(16):
-            value = points[order[start + (2 * k + 1) * (stop - start) // 32], axis]
-            low = value if value < low else low
-            high = value if value > high else high
-        if (high - low) * scales[axis] > best_width:
-            best_axis, best_width = axis, (high - low) * scales[axis]
-    return best_axis
-
-
-@inline
-def _select(keys: Floats, order: Integers, start: int, stop: int, rank: int) -> None:
-    """Quickselect without branches in its inner loop: no key before `rank` exceeds one after."""
-    random = start + 1
-    ties = False
-    pivot = 0.0
-    while start < rank < stop:
-        if not ties:
-            random = (random * 48271) % 2147483647
-            third = (stop - start) // 3
-            at = start + (random * (stop - start - 2 * third) >> 31)
-            a, b, c = keys[at], keys[at + third], keys[at + 2 * third]
-            a, b = (a, b) if a < b else (b, a)
-            pivot = a if c < a else b if c > b else c
-        boundary = np.uint64(start)
-        for i in range(np.uint64(start), np.uint64(stop)):
-            key, row = keys[i], order[i]
-            keys[i], order[i] = keys[boundary], order[boundary]
-            keys[boundary], order[boundary] = key, row
-            boundary += np.uint64((key < pivot) | (ties & (key == pivot)))
-        cut = int(np.int64(boundary))
-        if cut > rank:
-            if ties:
-                return
-            stop = cut
-        else:
-            # A pivot that is the least key moves nothing, so go again and take its ties along.
-            ties, start = cut == start, cut
-
-
 @loop
-def _split(
+def _make_keys(
     points: Matrix,
     scales: Vector,
-    order: Indices,
-    keys: OutVector,
+    keys: Indices,
     axes: Indices,
-    root: int,
-    span: int,
-    final_span: int,
+    first: int,
+    last: int,
+    size: int,
+    row_bits: int,
 ) -> None:
-    """Split node `root`, which has room for `span` points, into nodes of `final_span`."""
-    count, width = len(order), 1
-    while span > final_span:
-        for node in range(root * width, (root + 1) * width):
-            start = node * span - len(axes) * LEAF
-            stop = start + span if start + span < count else count
-            if start + span // 2 < stop:
-                axis = axes[node] = _widest_axis(points, scales, order, start, stop)
-                for i in range(start, stop):
-                    keys[i] = points[order[i], axis]
-                _select(keys, order, start, stop, start + span // 2)
-        span, width = span // 2, width * 2
+    """Choose an axis for each node of `size` keys, and make its keys from that axis."""
+    for start in range(first, last, size):
+        stop = start + size if start + size < last else last
+        best_axis, best_width = 0, 0.0
+        for axis in range(len(scales)):  # judged on a few rows, which ignores most outliers
+            low, high = math.inf, -math.inf
+            for k in range(16):
+                value = points[keys[start + (2 * k + 1) * (stop - start) // 32] & row_bits, axis]
+                low = value if value < low else low
+                high = value if value > high else high
+            if (high - low) * scales[axis] > best_width:
+                best_axis, best_width = axis, (high - low) * scales[axis]
+        axes[(len(axes) * LEAF + start) // size] = best_axis
+        origin = 0.5 * points[keys[(start + stop) // 2] & row_bits, best_axis]
+        for i in range(np.uint64(start), np.uint64(stop)):
+            row = keys[i] & row_bits
+            offset = np.float64(0.5 * points[np.uint64(row), best_axis] - origin)  # cannot overflow
+            bits = offset.view(np.int64)
+            keys[i] = (bits ^ (bits >> 63 & 2**63 - 1)) & ~row_bits | row  # ordered as the floats
 
 
 @loop

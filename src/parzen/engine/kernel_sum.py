@@ -1,12 +1,15 @@
 """Evaluate a mixture by the quickest route, and pass on what that route cannot vouch for."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from parzen.compiled.jit import Floats
+from parzen.compiled.threads import lazy, run
 from parzen.data.extent import Box, extent
 from parzen.engine import sweep
+from parzen.engine.kdtree import LEAF
 from parzen.engine.lattice import design
 from parzen.engine.lattice.plan import plan_lattice
 from parzen.engine.lattice.route import Lattice
@@ -16,14 +19,15 @@ from parzen.engine.routes import Route, lattice_if_quicker
 from parzen.engine.whitening import Whitening, gains_from_whitening
 from parzen.kernels import GAUSSIAN
 
+_FEW_QUERIES = 4096
+_VALUES_PER_PART = 1 << 17
+
 
 class KernelSum:
     """A mixture, with whatever has been built to evaluate it. Threads may share one."""
 
     def __init__(self, mixture: Mixture) -> None:
         self._mixture = mixture
-        self._pairs = Pairs(mixture)
-        self._sweep = sweep.Sweep(mixture)
         self._whitened: tuple[Whitening, KernelSum] | None = None
 
     def log_sums(
@@ -79,12 +83,9 @@ class KernelSum:
             if fits and accuracy.rtol >= design.TIGHTEST_RTOL and route in (None, "lattice"):
                 return self._by_lattices(queries, box, accuracy, route)
         elif dimension == 1 and accuracy.rtol >= sweep.TIGHTEST_RTOL:
-            quicker = self._sweep.seconds(len(queries)) < direct_seconds(mixture, len(queries))
+            quicker = sweep.seconds(mixture, len(queries)) < direct_seconds(mixture, len(queries))
             if route == "sorted" or (route is None and quicker):
-                out = self._sweep.log_sums(queries, accuracy.rtol)
-                if (left := np.isnan(out)).any():
-                    out[left] = self._by_pairs(queries[left], accuracy, None)
-                return out, 1.0
+                return self._by_sweep(queries, accuracy), 1.0
         return self._by_pairs(queries, accuracy, route), 1.0
 
     def _by_lattices(
@@ -97,7 +98,7 @@ class KernelSum:
         out, rows = None, None
         while True:
             if plan is None:
-                found, untrusted = self._by_pairs(queries, accuracy, None), 0
+                found, untrusted = self._by_pairs(queries, accuracy, None), []
             else:
                 lattice = Lattice(mixture, plan)
                 beyond_all = accuracy.of_peak and plan.region == box
@@ -110,12 +111,45 @@ class KernelSum:
                 out[rows] = found
             if not untrusted:
                 return out, peak
-            left = np.flatnonzero(np.isnan(found))
+            left = np.concatenate(untrusted)
             rows, queries = left if rows is None else rows[left], queries[left]
             box = extent(queries) or box
-            advanced = untrusted < 0.99 * len(found)
+            advanced = len(left) < 0.99 * len(found)
             plan = lattice_if_quicker(mixture, queries, box, accuracy) if advanced else None
+
+    def _by_sweep(self, queries: Floats, accuracy: Accuracy) -> Floats:
+        if len(queries) <= _FEW_QUERIES and self._parts:
+            return self._by_parts(lambda part: part._by_sweep(queries, accuracy))
+        out = self._sweep.log_sums(queries, accuracy.rtol)
+        if (left := np.isnan(out)).any():
+            out[left] = self._by_pairs(queries[left], accuracy, None)
+        return out
 
     def _by_pairs(self, queries: Floats, accuracy: Accuracy, route: Route | None) -> Floats:
         prune = route == "tree" or (route != "direct" and worth_a_tree(self._mixture, len(queries)))
+        if not prune and len(queries) <= _FEW_QUERIES and self._parts:
+            share = accuracy._replace(rtol=accuracy.rtol / len(self._parts)) if accuracy.of_peak else accuracy
+            return self._by_parts(lambda part: part._pairs.log_sums(queries, share, prune=False))
         return self._pairs.log_sums(queries, accuracy, prune)
+
+    def _by_parts(self, evaluate: Callable[["KernelSum"], Floats]) -> Floats:
+        """With few queries, the cores share out the points instead."""
+        logs = np.array(run(evaluate, self._parts, self._mixture.points.size * 1e-9))
+        top = np.maximum(logs.max(axis=0), -1e308)
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log(np.exp(logs - top).sum(axis=0)) + top)
+
+    @lazy
+    def _parts(self) -> list["KernelSum"]:
+        count, dimension = self._mixture.points.shape
+        rows = max(_VALUES_PER_PART // dimension // LEAF, 16) * LEAF
+        starts = range(0, count, rows) if count > 2 * rows else ()
+        return [KernelSum(self._mixture.part(slice(start, start + rows))) for start in starts]
+
+    @lazy
+    def _pairs(self) -> Pairs:
+        return Pairs(self._mixture)
+
+    @lazy
+    def _sweep(self) -> sweep.Sweep:
+        return sweep.Sweep(self._mixture)

@@ -1,5 +1,6 @@
 """What every route sums, and how accurately."""
 
+import math
 from typing import NamedTuple
 
 from parzen.compiled.jit import Floats
@@ -22,6 +23,15 @@ class Mixture(NamedTuple):
     shear: Floats | None
     """Lower triangular with a unit diagonal. None means the identity."""
     log_factor: float
+
+    def part(self, rows: slice) -> "Mixture":
+        """The terms of some of the points. The box stays that of them all."""
+        points = self.points[rows]
+        if self.weights is None:
+            return self._replace(points=points, mass=len(points))
+        top = float(self.weights[rows].max())
+        weights, log_factor = self.weights[rows] / top, self.log_factor + math.log(top)
+        return self._replace(points=points, weights=weights, mass=float(weights.sum()), log_factor=log_factor)
 
 
 class Accuracy(NamedTuple):

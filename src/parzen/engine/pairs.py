@@ -1,14 +1,13 @@
 """The direct and tree routes: exact pairs, for every kernel and dimension."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
 from parzen.compiled.elementary import QUICK_EXP2_ERROR
 from parzen.compiled.jit import Floats
 from parzen.compiled.memory import aligned_empty
-from parzen.compiled.threads import run
+from parzen.compiled.threads import lazy, run
 from parzen.engine.kdtree import LEAF, Tiles, ordering_seconds, spatial_order, tile
 from parzen.engine.mixture import Accuracy, Mixture
 from parzen.engine.pair_loop import PACKET, STACK, WORK_ROWS, pair_loop
@@ -100,7 +99,7 @@ class Pairs:
         run(evaluate, range(0, len(queries), step), seconds)
         return out
 
-    @cached_property
+    @lazy
     def _box_scales(self) -> Floats:
         """Factors that turn gaps along the axes into a lower bound on the distance."""
         shear, widths = self._mixture.shear, np.array(self._mixture.widths)
@@ -114,11 +113,11 @@ class Pairs:
         spreads = np.hypot.reduce(root, axis=1)
         return np.asarray((1 - 1e-9) / (spreads * np.linalg.norm(root / spreads[:, None], 2)))
 
-    @cached_property
+    @lazy
     def _unordered(self) -> Tiles:
         return self._tiles(ordered=False)
 
-    @cached_property
+    @lazy
     def _tree(self) -> Tiles:
         return self._tiles(ordered=True)
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from parzen.compiled.jit import Floats, Matrix, OutMatrix, OutVector, Vector, inline, loop
 from parzen.compiled.lanes import Lanes, fma, load, splat, total, where
-from parzen.compiled.threads import run
+from parzen.compiled.threads import lazy, run
 from parzen.engine.mixture import Mixture
 from parzen.kernels import LINEAR, Kernel
 
@@ -17,15 +17,16 @@ TIGHTEST_RTOL = 1e-11
 _STRIDE = 0.5  # how far queries move, in radii, before the sums are recentred
 
 
+def seconds(mixture: Mixture, queries: int) -> float:
+    per_point = 8e-9 if mixture.weights is None else 2.5e-8
+    return 6e-5 + len(mixture.points) * per_point + queries * 4e-8
+
+
 class Sweep:
     """Sums over points that are sorted when first needed."""
 
     def __init__(self, mixture: Mixture) -> None:
         self._mixture = mixture
-
-    def seconds(self, queries: int) -> float:
-        per_point = 1.5e-8 if self._mixture.weights is None else 3e-8
-        return 4e-5 + len(self._mixture.points) * per_point + queries * 4e-8
 
     def log_sums(self, queries: Floats, rtol: float) -> Floats:
         """The log sums, with NaN where cancellation could exceed `rtol`."""
@@ -38,7 +39,7 @@ class Sweep:
         out += self._mixture.log_factor
         return out
 
-    @cached_property
+    @lazy
     def _sorted(self) -> tuple[Floats, Floats]:
         line, weights = self._mixture.points[:, 0], self._mixture.weights
         if weights is None:
@@ -51,7 +52,7 @@ class Sweep:
         radius, (line, weights) = width * kernel.radius, self._sorted
         sums, errors = np.zeros(len(queries)), np.zeros(len(queries))
         # Each job starts by summing a whole window, so there are few of them.
-        step = max(-(-len(queries) // 8), 64)
+        step = max(-(-len(queries) // 8), 2048)
 
         def sweep(start: int) -> None:
             part = slice(start, start + step)
@@ -65,10 +66,10 @@ class Sweep:
                     line, weights, queries[part], *window, sums[part], errors[part]
                 )
 
-        run(sweep, range(0, len(queries), step), self.seconds(len(queries)) / 2)
+        run(sweep, range(0, len(queries), step), seconds(self._mixture, len(queries)) / 2)
         return np.where(errors <= rtol * sums, np.log(sums), np.nan)
 
-    @cached_property
+    @lazy
     def _from_each_side(self) -> Floats:
         """At each point, the log sum over the points up to it, and over those from it on."""
         (line, weights), (width,) = self._sorted, self._mixture.widths

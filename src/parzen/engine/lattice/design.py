@@ -53,8 +53,10 @@ def designs(dimension: int, log2_mass: int, accuracy: Accuracy) -> tuple[Design,
         cycles = [
             (4 / rtol) ** (1 / order) * max(trusted, 1.3 * math.sqrt(order)) for order in orders
         ]
+    # The estimates above fail once the splines are nearly as wide as the Gaussian.
+    least = 0.65 if accuracy.of_peak else 0.85
     return tuple(
-        Design(order, cycle / (2 * math.pi), reach, trusted_share)
+        Design(order, max(cycle / (2 * math.pi), least * math.sqrt(order)), reach, trusted_share)
         for order, cycle in zip(orders, cycles, strict=True)
     )
 

@@ -20,7 +20,6 @@ from parzen.compiled.jit import (
     Indices,
     Integers,
     Matrix,
-    OutMatrix,
     OutVector,
     Vector,
     inline,
@@ -35,15 +34,18 @@ from parzen.compiled.lanes import (
     less,
     load,
     maximum,
+    prefetch,
     splat,
     store,
     total,
     where,
 )
+from parzen.compiled.memory import scratch
 from parzen.engine.lattice.design import lanes_for
 
 BLOCK = 128  # points that are located before any is used
 BAND = 16  # cells across a bucket; no spline is wider
+_FRACTIONS = 3 * BLOCK
 STRIP = 64  # cells that the filter takes at once
 
 
@@ -65,7 +67,7 @@ def _locate(
             row = np.uint64(start) + k
             row = np.uint64(members[row]) if len(members) else row
             for axis in range(axes):
-                fractions[axis, k] = points[row, axis]
+                fractions[np.uint64(axis * BLOCK) + k] = points[row, axis]
     for k in range(0, count, 32):
         flat = splat(0.0, 32)
         for axis in range(axes):
@@ -87,7 +89,6 @@ def bucket_loop(axes: int) -> Callable[..., None]:
         start: int,
         frame: Matrix,
         keys: Indices,
-        fractions: OutMatrix,
         members: Indices,
         ends: Indices,
     ) -> None:
@@ -95,6 +96,7 @@ def bucket_loop(axes: int) -> Callable[..., None]:
 
         The frame's cells are the buckets. `ends` comes in as zeros.
         """
+        fractions = scratch(_FRACTIONS, np.float64)
         count = len(points) - start if len(points) - start < len(keys) else len(keys)
         for first in range(0, count, BLOCK):
             size = count - first if count - first < BLOCK else BLOCK
@@ -129,11 +131,10 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
         runs: Indices,
         frame: Matrix,
         table: Matrix,
-        cells: Indices,
-        fractions: OutMatrix,
         lattice: OutVector,
     ) -> None:
         """Add the points in each run, given as a start and a stop."""
+        cells, fractions = scratch(BLOCK, np.int64), scratch(_FRACTIONS, np.float64)
         plane_stride, row_stride = int(frame[0, 5]), int(frame[row_axis, 5])
         for run in range(len(runs) // 2):
             stop = runs[2 * run + 1]
@@ -142,11 +143,13 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
                 _locate(points, members, start, count, frame, cells, fractions, dimension)
                 for k in range(count):
                     cell = cells[k]
+                    if not indirect:
+                        prefetch(points, start + k + 4 * BLOCK)
                     if cell < 0:
                         continue
-                    along = _spline(table, fractions[dimension - 1, k], order, width)
-                    down = _spline(table, fractions[row_axis, k], order, width)
-                    across = _spline(table, fractions[0, k], order, width)
+                    along = _spline(table, fractions[(dimension - 1) * BLOCK + k], order, width)
+                    down = _spline(table, fractions[row_axis * BLOCK + k], order, width)
+                    across = _spline(table, fractions[k], order, width)
                     if len(weights):
                         along *= weights[members[start + k] if indirect else start + k]
                     for plane in range(planes):
@@ -165,8 +168,6 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
         stop: int,
         frame: Matrix,
         table: Matrix,
-        cells: Indices,
-        fractions: OutMatrix,
         lattice: Vector,
         outside: float,
         least_trusted: float,
@@ -174,6 +175,7 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
         out: OutVector,
     ) -> int:
         """Write the log sums, or NaN where they cannot be trusted. Returns how many are NaN."""
+        cells, fractions = scratch(BLOCK, np.int64), scratch(_FRACTIONS, np.float64)
         plane_stride, row_stride = int(frame[0, 5]), int(frame[row_axis, 5])
         untrusted = 0
         for start in range(first, stop, BLOCK):
@@ -182,11 +184,11 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
             for k in range(count):
                 cell = cells[k]
                 if cell < 0:
-                    fractions[0, k] = outside
+                    fractions[k] = outside
                     continue
-                along = _spline(table, fractions[dimension - 1, k], order, width)
-                down = _spline(table, fractions[row_axis, k], order, width)
-                across = _spline(table, fractions[0, k], order, width)
+                along = _spline(table, fractions[(dimension - 1) * BLOCK + k], order, width)
+                down = _spline(table, fractions[row_axis * BLOCK + k], order, width)
+                across = _spline(table, fractions[k], order, width)
                 line = splat(0.0, width)
                 for plane in range(planes):
                     at = cell + plane * plane_stride
@@ -197,7 +199,7 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
                             load(lattice, at + row * row_stride, width), lane(down, row), part
                         )
                     line = fma(part, lane(across, plane), line) if dimension > 2 else part
-                fractions[0, k] = total(line * along)
+                fractions[k] = total(line * along)
             for k in range(0, count, 16):
                 sums = maximum(0.0, load(fractions, k, 16))
                 store(
@@ -205,8 +207,8 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
                 )
             for k in range(np.uint64(count)):
                 row = np.uint64(start) + k
-                out[np.uint64(members[row]) if indirect else row] = fractions[0, k]
-                untrusted += fractions[0, k] != fractions[0, k]
+                out[np.uint64(members[row]) if indirect else row] = fractions[k]
+                untrusted += fractions[k] != fractions[k]
         return untrusted
 
     return spread, read

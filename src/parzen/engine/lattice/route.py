@@ -17,10 +17,6 @@ _ROUND = 1 << 20  # points that are spread before Ctrl-C is heard
 _UNWEIGHTED, _IN_ORDER = np.empty(0), np.empty(0, np.int64)
 
 
-def _scratch() -> tuple[Integers, Floats]:
-    return np.empty(BLOCK, np.int64), np.empty((3, BLOCK))
-
-
 class Lattice:
     """A mixture's sums, held as spline coefficients."""
 
@@ -35,47 +31,47 @@ class Lattice:
         self._cells = spread(_UNWEIGHTED if mixture.weights is None else mixture.weights)
         self.peak = self._filter()
 
-    def log_sums(self, queries: Floats, outside: float) -> tuple[Floats, int]:
-        """The log sums, with NaN where they cannot be trusted, and the number of those.
+    def log_sums(self, queries: Floats, outside: float) -> tuple[Floats, list[Integers]]:
+        """The log sums, and groups of the rows where they cannot be trusted.
 
-        `outside` stands for the sum beyond the served region.
+        `outside` stands for the sum beyond the served region; NaN is never trusted.
         """
         count, mixture, frame = len(queries), self._mixture, self._frames[1]
         out = np.empty(count)
         members = np.empty(count, np.int64) if self._dimension > 1 else _IN_ORDER
         least = mixture.mass * self._plan.design.trusted_share
-        untrusted = []
+        reading = (frame, self._table, self._cells, outside, least, mixture.log_factor, out)
 
-        def read(start: int) -> None:
+        def read(start: int) -> Integers | None:
             stop = min(start + _CHUNK, count)
             if self._dimension > 1:
                 self._bucket(queries, start, frame, members)
-            place = (queries, members, start, stop, frame, self._table, *_scratch())
-            untrusted.append(
-                self._read(*place, self._cells, outside, least, mixture.log_factor, out)
-            )
+            if self._read(queries, members, start, stop, *reading):
+                return start + np.flatnonzero(np.isnan(out[start:stop]))
+            return None
 
-        run(read, range(0, count, _CHUNK), count * self._point_seconds)
-        return out, sum(untrusted)
+        groups = run(read, range(0, count, _CHUNK), count * self._point_seconds)
+        return out, [rows for rows in groups if rows is not None]
 
     def _spread_line(self, weights: Floats) -> Floats:
         """Each job has a line of its own, and they are added in order."""
         points, (length,), frame = self._mixture.points, self._plan.shape, self._frames[0]
-        jobs = max(1, min(len(points) // (16 * length + _CHUNK), 16 + len(points) // (16 * _ROUND)))
-        # Writes that overlap stall the processor, so in a crowded line each cell gets a whole spline.
-        stride = lanes_for(self._plan.design.order) if jobs > 1 else 1
-        frame[0, 5] = stride
-        lines = aligned_empty((jobs, length * stride)) if jobs > 1 else np.empty((1, length))
+        count = len(points)
+        jobs = min(count // (16 * length + _CHUNK), 16 + count // (16 * _ROUND))
+        if jobs < 2:
+            cells = np.zeros(length)
+            self._spread(points, weights, _IN_ORDER, np.array((0, count)), frame, self._table, cells)
+            return cells
+        # Writes that overlap stall the processor, so here each cell has room for a whole spline.
+        stride = frame[0, 5] = lanes_for(self._plan.design.order)
+        lines = aligned_empty((jobs, length * stride))
 
         def spread(job: int) -> None:
-            runs = np.array([len(points) * job // jobs, len(points) * (job + 1) // jobs])
-            line = lines[job]
-            line.fill(0.0)
-            self._spread(points, weights, _IN_ORDER, runs, frame, self._table, *_scratch(), line)
+            rows = np.array((job, job + 1)) * count // jobs
+            lines[job] = 0.0
+            self._spread(points, weights, _IN_ORDER, rows, frame, self._table, lines[job])
 
-        run(spread, range(jobs), len(points) * self._point_seconds)
-        if jobs == 1:
-            return np.asarray(lines[0])
+        run(spread, range(jobs), count * self._point_seconds)
         splines, cells = lines.sum(axis=0).reshape(length, stride), np.zeros(length)
         for offset in range(stride):
             cells[offset:] += splines[: length - offset, offset]
@@ -98,20 +94,15 @@ class Lattice:
     def _spread_round(self, points: Floats, weights: Floats, cells: Floats) -> None:
         frame, starts = self._frames[0], range(0, len(points), _CHUNK)
         members = np.empty(len(points), np.int64)
-        found = {}
-        run(
-            lambda at: found.update({at: self._bucket(points, at, frame, members)}),
-            starts,
-            len(points) * 3e-9,
-        )
-        ends = np.array([found[at] for at in starts]).T
+        found = run(lambda at: self._bucket(points, at, frame, members), starts, len(points) * 3e-9)
+        ends = np.array(found).T
         bands = self._plan.shape[0] // BAND + 1
         runs = np.stack([ends[:-1], ends[1:]], axis=-1).reshape(bands, -1)
         loads = (runs[:, 1::2] - runs[:, ::2]).sum(axis=1)
 
         def spread(band: int) -> None:
             self._spread(
-                points, weights, members, runs[band], frame, self._table, *_scratch(), cells
+                points, weights, members, runs[band], frame, self._table, cells
             )
 
         busy = np.argsort(-loads)[: np.count_nonzero(loads)]
@@ -126,41 +117,42 @@ class Lattice:
         coarse[:, 5] = _strides(bands)
         keys = np.empty(_CHUNK, np.int64)
         ends = np.zeros(math.prod(bands) + 1, np.int64)
-        bucket_loop(len(bands))(points, start, coarse, keys, _scratch()[1], members, ends)
+        bucket_loop(len(bands))(points, start, coarse, keys, members, ends)
         return ends
 
     def _filter(self) -> float:
-        shape = self._plan.shape
-        return [self._filter_axis(*axis) for axis in zip(shape, _strides(shape), strict=True)][-1]
+        """Returns the highest coefficient."""
+        cells, shape, taps = self._cells, self._plan.shape, filter_taps(self._plan.design)
+        if len(shape) == 1:
+            return filter_lines(cells, taps, len(cells), 1, 0, 1, np.zeros(len(cells) + 2 * (len(taps) + STRIP)))
+        return [self._filter_axis(taps, *axis) for axis in zip(shape, _strides(shape), strict=True)][-1]
 
-    def _filter_axis(self, length: int, inner: int) -> float:
-        cells, taps = self._cells, filter_taps(self._plan.design)
+    def _filter_axis(self, taps: Floats, length: int, inner: int) -> float:
+        cells = self._cells
         strips = len(cells) // (length * inner) * -(-inner // STRIP)
         step = max(1, strips // 16)
-        room = (length + 2 * len(taps)) * (STRIP if inner > 1 else 1) + 2 * STRIP
-        peaks = []
 
-        def filter_strips(first: int) -> None:
-            padded = aligned_empty((room,)) if inner > 1 else np.empty(room)
+        def filter_strips(first: int) -> float:
+            padded = aligned_empty(((length + 2 * len(taps)) * (STRIP if inner > 1 else 1) + 2 * STRIP,))
             padded.fill(0.0)
-            last = min(first + step, strips)
-            peaks.append(filter_lines(cells, taps, length, inner, first, last, padded))
+            return filter_lines(cells, taps, length, inner, first, min(first + step, strips), padded)
 
-        run(filter_strips, range(0, strips, step), len(cells) * len(taps) * 6e-11)
-        return max(peaks)
+        return max(run(filter_strips, range(0, strips, step), len(cells) * len(taps) * 6e-11))
 
 
 def _strides(shape: list[int]) -> list[int]:
     return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
 
-def _frames(mixture: Mixture, plan: Plan) -> tuple[Floats, Floats]:
-    """The frames that accept points and queries."""
-    resolution, width = plan.design.resolution, lanes_for(plan.design.order)
-    for_points, for_queries = [], []
-    axes = (*plan.served, mixture.widths, plan.margins, plan.shape, _strides(plan.shape))
-    for low, high, bandwidth, margin, length, stride in zip(*axes, strict=True):
-        at, scale = margin * resolution + 0.5, resolution / bandwidth
-        for_points.append((low, at, scale, 0.0, length - width, stride))
-        for_queries.append((low, at, scale, at - 0.01, at + (high - low) * scale + 0.01, stride))
-    return np.array(for_points), np.array(for_queries)
+def _frames(mixture: Mixture, plan: Plan) -> Floats:
+    """The frame that accepts points, and the one that accepts queries."""
+    resolution, spline = plan.design.resolution, lanes_for(plan.design.order)
+    for_points: list[float] = []
+    for_queries: list[float] = []
+    stride = math.prod(plan.shape)
+    for axis, length in enumerate(plan.shape):
+        low, high, stride = plan.served.low[axis], plan.served.high[axis], stride // length
+        at, scale = plan.margins[axis] * resolution + 0.5, resolution / mixture.widths[axis]
+        for_points += low, at, scale, 0.0, length - spline, stride
+        for_queries += low, at, scale, at - 0.01, at + (high - low) * scale + 0.01, stride
+    return np.array(for_points + for_queries).reshape(2, -1, 6)
