@@ -3,11 +3,11 @@
 from functools import partial
 
 import numpy as np
+import oracle
 
 import parzen as pz
 from benchmarks import kde_peers as peers
 from benchmarks.harness import Entry, Job, clusters
-import oracle
 
 # Each peer, and the most pairs that it is given; the time for the rest is extrapolated.
 PEERS = {
@@ -47,13 +47,16 @@ def logpdf_entries(seed, n, m, d, h, names, kernel="gaussian", draw=clusters, we
 
     def error(found):
         differ = found[: len(exact)] != exact
-        return np.abs(found[: len(exact)][differ] - exact[differ]).max(initial=0)
+        ulps = 1e-15 * np.nan_to_num(np.abs(exact[differ]), posinf=0)
+        return (np.abs(found[: len(exact)][differ] - exact[differ]) - ulps).max(initial=0)
 
     entries = [Entry("parzen", partial(our_logpdf, data, queries, h, kernel, weights), error)]
     for name in names:
         function, most_pairs = PEERS[name]
         part = queries[: int(min(m, max(most_pairs / n, 20)))]
-        entries.append(Entry(name, partial(function, data, part, h, kernel, weights), error, len(part) / m))
+        entries.append(
+            Entry(name, partial(function, data, part, h, kernel, weights), error, len(part) / m)
+        )
     return entries
 
 
@@ -73,7 +76,10 @@ def grid_entries(seed, n, size, d, h, kernel="gaussian", draw=clusters, weighted
     functions = {"parzen": our_grid, "KDEpy": peers.kdepy_grid}
     if d == 1 and kernel == "gaussian" and not weighted:
         functions["statsmodels"] = peers.statsmodels_grid
-    return [Entry(name, partial(f, data, size, h, kernel, weights), error) for name, f in functions.items()]
+    return [
+        Entry(name, partial(f, data, size, h, kernel, weights), error)
+        for name, f in functions.items()
+    ]
 
 
 def jobs(seed):
@@ -89,14 +95,31 @@ def jobs(seed):
         grid("1,024, n = 1e7, h = 0.05", 10**7, 1024, 1, 0.05, goal=4),
         grid("256², n = 1e6, h = 0.15", million, 256, 2, 0.15, goal=6),
         grid("64³, n = 1e6, h = 0.4", million, 64, 3, 0.4, goal=10),
-        logpdf("1-D, n = m = 30,000, h = 0.1", 30_000, 30_000, 1, 0.1, ["kern-kde", "kern-kde cut", "mlpack", *EXACT], goal=100),
+        logpdf(
+            "1-D, n = m = 30,000, h = 0.1",
+            30_000,
+            30_000,
+            1,
+            0.1,
+            ["kern-kde", "kern-kde cut", "mlpack", *EXACT],
+            goal=100,
+        ),
         logpdf("2-D, n = m = 30,000, h = 0.2", 30_000, 30_000, 2, 0.2, ["mlpack", *EXACT], goal=50),
         logpdf("3-D, n = m = 30,000, h = 0.3", 30_000, 30_000, 3, 0.3, ["mlpack", *EXACT], goal=30),
         logpdf("1-D, n = m = 1e6, h = 0.05", million, million, 1, 0.05, binned, goal=2),
         logpdf("2-D, n = m = 1e6, h = 0.1", million, million, 2, 0.1, binned, goal=2),
         logpdf("8-D, 20,000 × 10,000, h = 0.6", 20_000, 10_000, 8, 0.6, EXACT, goal=6),
         logpdf("64-D, 20,000 × 4,000, h = 1", 20_000, 4000, 64, 1.0, EXACT, goal=2.5),
-        logpdf("2-D, n = m = 50,000, h = 0.4, Epanechnikov", 50_000, 50_000, 2, 0.4, ["mlpack", "scikit-learn"], "epanechnikov", goal=10),
+        logpdf(
+            "2-D, n = m = 50,000, h = 0.4, Epanechnikov",
+            50_000,
+            50_000,
+            2,
+            0.4,
+            ["mlpack", "scikit-learn"],
+            "epanechnikov",
+            goal=10,
+        ),
         grid("cliff: 1,024, n = 1e6, Cauchy", million, 1024, 1, 0.05, draw=cauchy),
         grid("cliff: 1,024, n = 1e6, Epanechnikov", million, 1024, 1, 0.1, "epanechnikov"),
         grid("cliff: 1,024, n = 1e6, exponential", million, 1024, 1, 0.05, "exponential"),
@@ -105,13 +128,35 @@ def jobs(seed):
         grid("cliff: 256², n = 1e6, h = 15", million, 256, 2, 15.0),
         grid("cliff: 256², n = 1e6, Epanechnikov", million, 256, 2, 0.35, "epanechnikov"),
         grid("cliff: 256², n = 1e6, exponential", million, 256, 2, 0.1, "exponential"),
-        logpdf("cliff: 1-D, n = m = 1e6, Cauchy", million, million, 1, 0.05, binned[:1], draw=cauchy),
-        logpdf("cliff: 1-D, n = m = 1e6, triweight", million, million, 1, 0.15, binned[:1], "triweight"),
-        logpdf("cliff: 1-D, n = 1e6, one query", million, 1, 1, 0.05, ["kern-kde", "SciPy", "matmul"]),
+        logpdf(
+            "cliff: 1-D, n = m = 1e6, Cauchy", million, million, 1, 0.05, binned[:1], draw=cauchy
+        ),
+        logpdf(
+            "cliff: 1-D, n = m = 1e6, triweight", million, million, 1, 0.15, binned[:1], "triweight"
+        ),
+        logpdf(
+            "cliff: 1-D, n = 1e6, one query", million, 1, 1, 0.05, ["kern-kde", "SciPy", "matmul"]
+        ),
         logpdf("cliff: 2-D, n = m = 30,000, h = 0.002", 30_000, 30_000, 2, 0.002, ["mlpack"]),
         logpdf("cliff: 2-D, n = m = 30,000, h = 20", 30_000, 30_000, 2, 20.0, ["mlpack", "matmul"]),
-        logpdf("cliff: 2-D, n = m = 30,000, Cauchy", 30_000, 30_000, 2, 0.2, ["mlpack", "matmul"], draw=cauchy),
-        logpdf("cliff: 2-D, n = m = 50,000, h = 40, Epanechnikov", 50_000, 50_000, 2, 40.0, ["mlpack"], "epanechnikov"),
+        logpdf(
+            "cliff: 2-D, n = m = 30,000, Cauchy",
+            30_000,
+            30_000,
+            2,
+            0.2,
+            ["mlpack", "matmul"],
+            draw=cauchy,
+        ),
+        logpdf(
+            "cliff: 2-D, n = m = 50,000, h = 40, Epanechnikov",
+            50_000,
+            50_000,
+            2,
+            40.0,
+            ["mlpack"],
+            "epanechnikov",
+        ),
         logpdf("cliff: 3-D, n = m = 1e6, h = 0.3", million, million, 3, 0.3, binned),
         logpdf("cliff: 8-D, 20,000 × 10,000, h = 60", 20_000, 10_000, 8, 60.0, ["matmul"]),
         logpdf("cliff: 64-D, 20,000 × 4,000, h = 100", 20_000, 4000, 64, 100.0, ["matmul"]),

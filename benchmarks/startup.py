@@ -8,7 +8,7 @@ from functools import partial
 
 from benchmarks.harness import Entry, Job
 
-DATA = "import numpy as np; x = np.random.default_rng(0).normal(size=1000); q = np.linspace(-3, 3, 200)"
+DATA = "import numpy as np; x = np.random.default_rng(0).normal(size=1000); q = 2 * x[:200]"
 OURS = "import parzen as pz; print(pz.kde(x, bandwidth='scott').pdf(q).sum())"
 SCIPY = "from scipy.stats import gaussian_kde; print(gaussian_kde(x)(q).sum())"
 DEFAULTS = "import parzen as pz; d = pz.kde(x); d.grid(); d.logpdf(q[:5])"
@@ -30,8 +30,14 @@ def error(found: float) -> float:
 
 
 def jobs() -> list[Job]:
-    warm = [Entry("parzen", partial(script, OURS), error), Entry("SciPy", partial(script, SCIPY), error)]
+    warm = [
+        Entry("parzen", partial(script, OURS), error),
+        Entry("SciPy", partial(script, SCIPY), error),
+    ]
     return [
         Job("script: import, fit 1,000, evaluate 200", lambda: warm, round(1 / 1.3, 2)),
-        Job("script: first run of `auto`, `grid`, `logpdf`", lambda: [Entry("parzen", first_run, error)]),
+        Job(
+            "script: first run of `auto`, `grid`, `logpdf`",
+            lambda: [Entry("parzen", first_run, error)],
+        ),
     ]

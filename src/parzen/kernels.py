@@ -65,8 +65,17 @@ HYPERCUBE = Kernel("hypercube", 0.5, (1.0,))  # its r is the largest coordinate
 
 KERNELS = {
     kernel.name: kernel
-    for kernel in (GAUSSIAN, TOPHAT, EPANECHNIKOV, EXPONENTIAL, LINEAR, COSINE)
-    + (BIWEIGHT, TRIWEIGHT, HYPERCUBE)
+    for kernel in (
+        GAUSSIAN,
+        TOPHAT,
+        EPANECHNIKOV,
+        EXPONENTIAL,
+        LINEAR,
+        COSINE,
+        BIWEIGHT,
+        TRIWEIGHT,
+        HYPERCUBE,
+    )
 }
 
 

@@ -194,10 +194,7 @@ def load(typing: Any, array: Any, position: Any, width: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values, width.literal_value)
-        value = builder.load(address, align=8)
-        if not array.mutable:  # lets LLVM keep it in registers while other arrays are written
-            value.set_metadata("invariant.load", builder.module.add_metadata([]))
-        return value
+        return builder.load(address, align=8)
 
     if isinstance(width, types.IntegerLiteral):
         return _LanesType(width.literal_value)(array, position, width), lower

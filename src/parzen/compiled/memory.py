@@ -29,7 +29,9 @@ def scratch(typing: Any, size: Any, dtype: Any) -> Any:
         data.align = 64
         array = context.make_array(kind)(context, builder)
         shape, strides = ([context.get_constant(types.intp, number)] for number in (length, 8))
-        context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[0], meminfo=None)
+        context.populate_array(
+            array, data=data, shape=shape, strides=strides, itemsize=strides[0], meminfo=None
+        )
         return array._getvalue()
 
     if isinstance(size, types.IntegerLiteral):

@@ -5,8 +5,9 @@ Threads live for one call, which keeps the library safe to use after a fork.
 """
 
 import os
+from _thread import LockType, allocate_lock, start_new_thread
 from collections.abc import Callable, Sequence
-from threading import Thread, local
+from threading import local
 from typing import Any, Generic, TypeVar
 
 Job = TypeVar("Job")
@@ -67,15 +68,25 @@ def run(task: Callable[[Job], Result], jobs: Sequence[Job], seconds: float) -> l
         finally:
             _this_thread.in_a_job = False
 
-    helpers = [Thread(target=work) for _ in range(min(get_threads(), len(jobs)) - 1)]
-    try:
-        for helper in helpers:
-            helper.start()
+    def help_out(done: LockType) -> None:
         work()
-        for helper in helpers:
-            helper.join()
+        done.release()
+
+    # `threading.Thread` would wait for each thread to start, which a short job notices.
+    helpers = []
+    try:
+        for _ in range(min(get_threads(), len(jobs)) - 1):
+            (done := allocate_lock()).acquire()
+            start_new_thread(help_out, (done,))
+            helpers.append(done)
+        work()
+        while helpers:
+            with helpers[-1]:
+                helpers.pop()
     except BaseException as failure:
         failures.append(failure)
+        for done in helpers:
+            done.acquire()
     if failures:
         raise failures[0]
     return [results[index] for index in range(len(jobs))]

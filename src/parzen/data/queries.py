@@ -44,7 +44,8 @@ def _by_name(
         found = dict(zip(table.names or (), table.columns, strict=True))
         if lacking := [name for name in names if name not in found]:
             raise ValueError(
-                f"{argument} has no column {lacking[0]!r}; give the columns {names}, or an array in that order"
+                f"{argument} has no column {lacking[0]!r}; give the columns {names}, or an array "
+                "in that order"
             )
         table = Table(tuple(names), [found[name] for name in names])
     if len(table.columns) != len(columns):

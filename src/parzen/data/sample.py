@@ -33,7 +33,7 @@ class Sample(NamedTuple):
 
 
 def sample_of(data: Any, weights: Any = None, counts: Any = None) -> Sample:
-    """Leave out and count the missing rows, drop those of weight 0, and refuse the rest of what is bad."""
+    """Leave out and count missing rows, drop those of weight 0, and refuse what else is bad."""
     if weights is not None and counts is not None:
         raise ValueError(
             "weights and counts were both given; "
@@ -125,7 +125,7 @@ def _masses(given: Any, argument: str, rows: int) -> Floats:
         wanted = "whole numbers from 0, or use weights"
     if bad.any():
         raise ValueError(
-            f"{argument} has {masses[bad.argmax()]} in row {bad.argmax()}; give {wanted}"
+            f"{argument} has {masses[bad.argmax()]} at index {bad.argmax()}; give {wanted}"
         )
     return masses
 
@@ -135,6 +135,7 @@ def _refuse_infinite(points: Floats, kept: Any, columns: tuple[Column, ...]) -> 
     if infinite.any():
         row, axis = divmod(int(infinite.argmax()), len(columns))
         raise ValueError(
-            f"{label_of('data', columns[axis].name, axis, len(columns))} has {points[row, axis]} in row {row}; "
+            f"{label_of('data', columns[axis].name, axis, len(columns))} has {points[row, axis]} "
+            f"at index {row}; "
             "remove infinite values, or make them NaN to have them left out"
         )

@@ -31,6 +31,8 @@ class Table(NamedTuple):
 
 def table_of(data: Any, argument: str) -> Table:
     """The columns of `data`. A series or a vector is one column."""
+    if type(data) is np.ndarray and data.ndim in (1, 2):
+        return table_of_rows(data if data.ndim == 2 else data[:, None])
     if isinstance(data, Mapping):
         return Table(tuple(data), list(data.values()))
     framed = _framed(data, argument)
@@ -54,6 +56,8 @@ def table_of_rows(rows: Array) -> Table:
 
 
 def is_frame(data: Any, argument: str) -> bool:
+    if type(data) is np.ndarray:
+        return False
     return isinstance(data, Mapping) or _framed(data, argument) is not None
 
 

@@ -28,8 +28,11 @@ def sizes_of(size: Any, dimension: int) -> list[int]:
     if size is None:
         size = min(256, max(3, int(_DEFAULT_CELLS ** (1 / dimension) + 1e-9)))
     try:
-        sizes = [size] * dimension if isinstance(size, int | np.integer) else list(size)
-        sizes = [*map(operator.index, sizes)]
+        sizes = (
+            [*map(operator.index, size)]
+            if hasattr(size, "__len__")
+            else [operator.index(size)] * dimension
+        )
     except TypeError:
         sizes = []
     if len(sizes) != dimension or min(sizes) < 2:
@@ -45,7 +48,8 @@ def check_fits(cells: int, dimension: int, size: Any) -> None:
     most = MOST_BYTES // (8 * (dimension + 3))
     if cells > most:
         raise ValueError(
-            f"size={size!r} makes a {dimension}-dimensional grid of about 10^{math.log10(cells):.1f} points, "
+            f"size={size!r} makes a {dimension}-dimensional grid of about "
+            f"10^{math.log10(cells):.1f} points, "
             f"and the limit is {most:,}; give a smaller size, or use fewer columns"
         )
 
@@ -53,6 +57,8 @@ def check_fits(cells: int, dimension: int, size: Any) -> None:
 def limits_of(limits: Any, columns: tuple[Column, ...], default: Box) -> Box:
     """The ends of each axis, in coordinates. An end given as None stays at its default."""
     if limits is None:
+        if max(map(operator.sub, default.high, default.low)) < math.inf:
+            return default
         pairs = [(None, None)] * len(columns)
     else:
         try:
@@ -72,7 +78,8 @@ def limits_of(limits: Any, columns: tuple[Column, ...], default: Box) -> Box:
         high = high if last is None else _coordinate(last, column)
         if not 0 < high - low < math.inf:
             raise ValueError(
-                f"limits={limits!r} make the range ({low}, {high}); give finite limits with low < high"
+                f"limits={limits!r} make the range ({low}, {high}); give finite limits with low < "
+                "high"
             )
         box.low.append(low)
         box.high.append(high)

@@ -54,7 +54,7 @@ def kde(
     [0.025, 0.0, 0.1]
     """
     shape = kernel_named(kernel)
-    if not (isinstance(rtol, float | Real) and 0 <= rtol < 1):
+    if not (isinstance(rtol, (float, Real)) and 0 <= rtol < 1):
         raise ValueError(f"rtol={rtol!r} is not a tolerance; give a number from 0 to below 1")
     sample = sample_of(data, weights, counts)
     return KernelDensity(sample, shape, bandwidth_for(sample, bandwidth, shape), float(rtol))
@@ -70,9 +70,19 @@ class KernelDensity(Density):
         self._sample, self._kernel, self._bandwidth, self._rtol = sample, kernel, bandwidth, rtol
         widths = bandwidth.widths
         log_volume = kernel.log_volume(len(widths)) + math.fsum(map(math.log, widths))
-        points = (sample.points, sample.weights, sample.mass, sample.box)
         log_factor = -math.log(sample.mass) - log_volume
-        self._sum = KernelSum(Mixture(*points, kernel, widths, bandwidth.shear, log_factor))
+        self._sum = KernelSum(
+            Mixture(
+                sample.points,
+                sample.weights,
+                sample.mass,
+                sample.box,
+                kernel,
+                widths,
+                bandwidth.shear,
+                log_factor,
+            )
+        )
 
     @property
     def kernel(self) -> str:

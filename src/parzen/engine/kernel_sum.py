@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parzen.compiled.jit import Floats
+from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.threads import lazy, run
 from parzen.data.extent import Box, extent
 from parzen.engine import sweep
@@ -20,7 +20,7 @@ from parzen.engine.whitening import Whitening, gains_from_whitening
 from parzen.kernels import GAUSSIAN
 
 _FEW_QUERIES = 4096
-_VALUES_PER_PART = 1 << 17
+_VALUES_PER_PART = 1 << 18
 
 
 class KernelSum:
@@ -96,6 +96,7 @@ class KernelSum:
         plan = plan_lattice(mixture, box, len(queries), accuracy) if route else None
         plan = plan or lattice_if_quicker(mixture, queries, box, accuracy)
         out, rows = None, None
+        untrusted: list[Integers]
         while True:
             if plan is None:
                 found, untrusted = self._by_pairs(queries, accuracy, None), []
@@ -128,7 +129,11 @@ class KernelSum:
     def _by_pairs(self, queries: Floats, accuracy: Accuracy, route: Route | None) -> Floats:
         prune = route == "tree" or (route != "direct" and worth_a_tree(self._mixture, len(queries)))
         if not prune and len(queries) <= _FEW_QUERIES and self._parts:
-            share = accuracy._replace(rtol=accuracy.rtol / len(self._parts)) if accuracy.of_peak else accuracy
+            share = (
+                accuracy._replace(rtol=accuracy.rtol / len(self._parts))
+                if accuracy.of_peak
+                else accuracy
+            )
             return self._by_parts(lambda part: part._pairs.log_sums(queries, share, prune=False))
         return self._pairs.log_sums(queries, accuracy, prune)
 

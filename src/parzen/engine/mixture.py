@@ -31,7 +31,9 @@ class Mixture(NamedTuple):
             return self._replace(points=points, mass=len(points))
         top = float(self.weights[rows].max())
         weights, log_factor = self.weights[rows] / top, self.log_factor + math.log(top)
-        return self._replace(points=points, weights=weights, mass=float(weights.sum()), log_factor=log_factor)
+        return self._replace(
+            points=points, weights=weights, mass=float(weights.sum()), log_factor=log_factor
+        )
 
 
 class Accuracy(NamedTuple):

@@ -34,6 +34,7 @@ from parzen.compiled.lanes import (
     lowest_bit,
     maximum,
     polynomial,
+    prefetch,
     smallest,
     splat,
     sqrt,
@@ -140,6 +141,9 @@ def pair_loop(kernel: Kernel, scaled: bool) -> Callable[..., None]:
         stack: IndexMatrix,
     ) -> None:
         dimension, first_leaf = len(widths), len(split_axes)
+        few_axes = (
+            dimension <= _AXES_AT_ONCE
+        )  # with more, a box costs as much as it saves near the leaves
         rate = 1.0 / (LN2 * unit) if rooted else 0.5 / (LN2 * unit * unit)
         for start in range(0, len(rows), PACKET):
             size = len(rows) - start if len(rows) - start < PACKET else PACKET
@@ -156,7 +160,7 @@ def pair_loop(kernel: Kernel, scaled: bool) -> Callable[..., None]:
                 for i in range(size):
                     for axis in range(dimension):
                         work[WORK_ROWS + axis, i] = queries[rows[start + i], axis]
-                    if not compact:
+                    if not compact and dimension <= 4 * _AXES_AT_ONCE:
                         # Visit its own leaf first, only to find a limit to prune with.
                         home = _home(nodes, split_axes, queries, rows[start + i])
                         if stack[top - 1, 0] != home:
@@ -171,7 +175,8 @@ def pair_loop(kernel: Kernel, scaled: bool) -> Callable[..., None]:
                     continue
                 if first_leaf:
                     limits = load(work, _LIMIT * PACKET, PACKET)
-                    active &= less(_gaps(nodes, node, box_scales, work, cube), limits)
+                    if few_axes or 4 * node < first_leaf or not nodes[node, 3 * dimension]:
+                        active &= less(_gaps(nodes, node, box_scales, work, cube), limits)
                     if by_moments and active and not len(shear):
                         corner, centroid = _covering(nodes, node, box_scales, work, cube)
                         whole = active & less(corner, 0.99 * first_limit)
@@ -225,6 +230,9 @@ def pair_loop(kernel: Kernel, scaled: bool) -> Callable[..., None]:
                             squares = _accumulate(squares, offset, cube)
                         if last < dimension:
                             store(work, partial, squares)
+                            for line in range(0, _AXES_AT_ONCE, 8):
+                                prefetch(tiles, tile + last * LEAF + i * _AXES_AT_ONCE + line)
+                                prefetch(queries, np.int64(row) * dimension + last + line)
                             active ^= (smallest(squares) >= work[_LIMIT, i]) << i
                             continue
 

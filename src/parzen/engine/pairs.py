@@ -106,7 +106,7 @@ class Pairs:
         if not _is_scaled(self._mixture):
             return np.ones(len(widths))
         if shear is None:
-            return 1 / widths
+            return np.asarray(1 / widths)
         root = np.linalg.inv(shear) * widths
         if self._mixture.kernel is HYPERCUBE:
             return np.asarray((1 - 1e-9) / np.abs(root).sum(axis=1))

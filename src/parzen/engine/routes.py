@@ -66,7 +66,7 @@ def lattice_if_quicker(
 
 
 def _dense_parts(probes: Floats, widths: Floats) -> Iterator[tuple[Floats, Floats, float]]:
-    """Nested boxes in the thick of the probes, each with a guess at the share of unseen queries outside."""
+    """Boxes in the thick of the probes, each with a guess of the unseen share outside."""
     middle = np.sort(probes, axis=0)[len(probes) // 2]
     centre = probes[np.abs((probes - middle) / widths).max(axis=1).argmin()]
     ranked = probes[np.abs((probes - centre) / widths).max(axis=1).argsort()]

@@ -14,8 +14,6 @@ from parzen.kernels import LINEAR, Kernel
 
 TIGHTEST_RTOL = 1e-11
 
-_STRIDE = 0.5  # how far queries move, in radii, before the sums are recentred
-
 
 def seconds(mixture: Mixture, queries: int) -> float:
     per_point = 8e-9 if mixture.weights is None else 2.5e-8
@@ -149,32 +147,37 @@ def _window_loop(terms: int, width: int) -> Callable[..., None]:
         out: OutVector,
         errors: OutVector,
     ) -> None:
-        """Add the sum over lower < point − query < upper to `out`, and its error to `errors`."""
-        stop, centre, seen = first, 0.0, 0.0
+        """Add the sum over lower < point − query < upper to `out`, and its error to `errors`.
+
+        Powers are taken about a point half a radius past `anchor`, which follows the queries.
+        """
+        stop, anchor, seen = first, 0.0, 0.0
         sums = lost = splat(0.0, width)
         for i in range(len(queries)):
             query = queries[i]
-            fresh = i == 0 or (query - centre) * scale > _STRIDE
+            fresh = i == 0 or (query - anchor) * scale > 1
             while first < len(line) and line[first] - query <= lower:
                 if first < stop and not fresh:
                     weight = weights[first] if len(weights) else 1.0
                     sums, lost = _add_powers(
-                        sums, lost, -weight, (line[first] - centre) * scale, bits, width
+                        sums, lost, -weight, (line[first] - anchor) * scale - 0.5, bits, width
                     )
                 first += 1
             if fresh or first >= stop:
-                stop, centre, seen = first, query, 0.0
+                stop, anchor, seen = first, query, 0.0
                 sums = lost = splat(0.0, width)
             while stop < len(line) and line[stop] - query < upper:
                 weight = weights[stop] if len(weights) else 1.0
                 sums, lost = _add_powers(
-                    sums, lost, weight, (line[stop] - centre) * scale, bits, width
+                    sums, lost, weight, (line[stop] - anchor) * scale - 0.5, bits, width
                 )
                 seen += weight
                 stop += 1
             factors = load(table, (terms - 1) * width, width)
             for power in range(terms - 2, -1, -1):
-                factors = fma(factors, (query - centre) * scale, load(table, power * width, width))
+                factors = fma(
+                    factors, (query - anchor) * scale - 0.5, load(table, power * width, width)
+                )
             out[i] += total(factors * (sums + lost))
             errors[i] += seen * magnitude * 2e-15
 

@@ -60,12 +60,14 @@ def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
         return Bandwidth(value, *_factor(value))
     if value.shape not in ((), (dimension,)):
         raise ValueError(
-            f"bandwidth has shape {value.shape} but data is {dimension}-dimensional; give a number, "
+            f"bandwidth has shape {value.shape} but data is {dimension}-dimensional; give a "
+            "number, "
             f"one for each axis, a {dimension}×{dimension} matrix or the name of a rule"
         )
     if not ((value > _LEAST) & (value < _MOST)).all():
         raise ValueError(
-            f"bandwidth={rule or given!r} is not positive and finite; give numbers from {_LEAST} to {_MOST}, "
+            f"bandwidth={rule or given!r} is not positive and finite; give numbers from {_LEAST} "
+            f"to {_MOST}, "
             "or the name of a rule"
         )
     widths = np.broadcast_to(value, dimension).tolist()
@@ -74,13 +76,13 @@ def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
 
 def _numbers(given: Any, sample: Sample) -> Floats:
     names = [column.name for column in sample.columns if column.name is not None]
-    labels = list(given.keys()) if hasattr(given, "keys") and np.ndim(given) < 2 else None
+    labels = list(given.keys()) if hasattr(given, "keys") else None
     if isinstance(given, Mapping) or (names and labels and labels != [*range(len(labels))]):
         if set(labels or ()) != set(names or [None]):
             raise ValueError(
                 f"bandwidth names the columns {labels} but data has {names}; make them match"
             )
-        given = [given[name] for name in names]
+        given = given.loc[names, names] if np.ndim(given) == 2 else [given[name] for name in names]
     if (
         isinstance(given, list | tuple)
         and len(given) == len(sample.columns)
@@ -92,7 +94,13 @@ def _numbers(given: Any, sample: Sample) -> Floats:
     array = array_of(given, "bandwidth")
     if array.dtype.kind in "fiu":
         return np.array(array, np.float64)
-    return np.reshape([_number(item, sample.columns) for item in array.flat], array.shape)
+    return np.reshape(
+        [
+            _number(item, sample.columns)
+            for item in (array.ravel() if array.dtype.kind == "m" else array.ravel().tolist())
+        ],
+        array.shape,
+    )
 
 
 def _number(item: Any, columns: Any) -> float:
@@ -103,7 +111,8 @@ def _number(item: Any, columns: Any) -> float:
     if kind == "m" and all(column.kind != "f" for column in columns):
         return float(Column(kind="m").encode(values, "bandwidth")[0])
     raise TypeError(
-        f"bandwidth={item!r} is not a number; give a number, the name of a rule or, for times, a duration"
+        f"bandwidth={item!r} is not a number; give a number, the name of a rule or, for times, a "
+        "duration"
     )
 
 
@@ -119,7 +128,8 @@ def _factor(matrix: Floats) -> tuple[list[float], Floats | None]:
             raise np.linalg.LinAlgError
     except np.linalg.LinAlgError:
         raise ValueError(
-            f"bandwidth={np.array2string(matrix, threshold=16, separator=', ')} is not symmetric and positive "
+            f"bandwidth={np.array2string(matrix, threshold=16, separator=', ')} is not symmetric "
+            "and positive "
             "definite; give a covariance matrix of full rank, or one number for each axis".replace(
                 "\n", ""
             )

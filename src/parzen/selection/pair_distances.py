@@ -10,6 +10,7 @@ from parzen.selection.spread import Sorted
 
 _CELLS_PER_SCALE = 16  # at the least; a table serves scales up to four times its least
 _LAGS = 512
+_STEPS: Floats = np.arange(_LAGS, dtype=np.float64)
 
 
 class PairDistances:
@@ -44,7 +45,7 @@ class PairDistances:
             )
             table[1:] *= 2
             self._tables[level] = table
-        return np.arange(_LAGS) * (cell / scale), self._tables[level]
+        return _STEPS * (cell / scale), self._tables[level]
 
     def roughness(self, order: int, scale: float) -> float:
         """The estimate of ∫ (f⁽ᵒʳᵈᵉʳ⁾)² from a Gaussian kernel of deviation `scale`."""
@@ -80,7 +81,7 @@ def _correlate(
         masses[last - 1] += shares[i] * (1 - (position - whole))
         masses[last] += shares[i] * (position - whole)
 
-    # `window` holds the cells from `base` on, densely, so that each cell meets all its lags at once.
+    # `window` holds the cells from `base` on, densely, so that a cell meets all its lags at once.
     base, filled = -3 * _LAGS, 0
     for i in range(last + 1):
         if cells[i] >= base + 2 * _LAGS:

@@ -8,7 +8,7 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.data.sample import Sample
-from parzen.selection.sheather_jones import sheather_jones
+from parzen.selection.sheather_jones import local_sheather_jones, sheather_jones
 from parzen.selection.spread import deviations, quartile_range, robust_deviations, rounding_noise
 from parzen.selection.ties import Distinct, distinct_values
 
@@ -55,13 +55,14 @@ def _silverman(sample: Sample) -> Choice:
     return Choice(deviations(sample) * factor, "silverman")
 
 
-def _plug_in(sample: Sample, rule: str, spread_of: Callable[[Distinct, float], float]) -> Choice:
+def _plug_in(sample: Sample, rule: str, select: Callable[[Distinct, float], float]) -> Choice:
     distinct = distinct_values(sample)
     if len(distinct.column.values) < 3:
         return _silverman(sample)._replace(rule=f"silverman, as {rule} needs 3 distinct values")
     (deviation,), quartiles = deviations(sample), quartile_range(distinct.column)
-    spread = spread_of(distinct, min(deviation, quartiles / 1.349 or deviation))
-    return Choice(np.array([sheather_jones(distinct, spread)]), rule)
+    return Choice(
+        np.array([select(distinct, min(deviation, quartiles / 1.349 or deviation))]), rule
+    )
 
 
 def _sj(sample: Sample) -> Choice:
@@ -70,27 +71,12 @@ def _sj(sample: Sample) -> Choice:
             f"bandwidth rule 'sj' is for one variable, and data has {len(sample.columns)}; "
             "use auto, scott or silverman"
         )
-    return _plug_in(sample, "sj", lambda distinct, spread: spread)
-
-
-def _local_spread(distinct: Distinct, spread: float) -> float:
-    """The deviation of a normal as dense as the data typically are, if clearly below `spread`.
-
-    Unlike the quartiles, that takes no notice of the gaps between modes.
-    """
-    values, masses, size = distinct.column
-    parts = int(min(max(size / 6, 3), 2000))
-    cumulative = np.cumsum(masses)
-    levels = np.linspace(0, cumulative[-1], parts + 1)
-    centred = values - values[cumulative.searchsorted(cumulative[-1] / 2)]
-    typical = np.median(np.diff(np.interp(levels, cumulative - masses / 2, centred)))
-    # Half of a normal's mass lies where its density is above 0.3178.
-    return min(spread, 1.3 * 0.3178 * parts * float(typical) or spread)
+    return _plug_in(sample, "sj", sheather_jones)
 
 
 def _auto(sample: Sample) -> Choice:
     if len(sample.columns) == 1:
-        return _plug_in(sample, "auto", _local_spread)
+        return _plug_in(sample, "auto", local_sheather_jones)
     return Choice(robust_deviations(sample) * _scott_factor(sample), "auto")
 
 

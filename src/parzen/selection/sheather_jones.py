@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from parzen.selection.pair_distances import PairDistances
 from parzen.selection.ties import Distinct
 
@@ -28,6 +30,32 @@ def sheather_jones(distinct: Distinct, spread: float) -> float:
         return float((2 * math.sqrt(math.pi) * size * curvature) ** -0.2)
 
     return spread * max(fixed_point(optimum, 1.144 * size**-0.2), LEAST_STEPS * step)
+
+
+def local_sheather_jones(distinct: Distinct, spread: float) -> float:
+    """The same, with pilots scaled to the modes and not to the gaps between them."""
+    spread = _local_spread(distinct, spread)
+    while True:
+        bandwidth = sheather_jones(distinct, spread)
+        implied = bandwidth * distinct.column.size**0.2 / 1.06  # the normal that would get this one
+        if implied > spread / 5:
+            return bandwidth
+        spread = implied
+
+
+def _local_spread(distinct: Distinct, spread: float) -> float:
+    """The deviation of a normal as dense as the data typically are, if clearly below `spread`.
+
+    Unlike the quartiles, that takes no notice of the gaps between modes.
+    """
+    values, masses, size = distinct.column
+    parts = int(min(max(size / 6, 3), 2000))
+    cumulative = np.cumsum(masses)
+    levels = np.linspace(0, cumulative[-1], parts + 1)
+    centred = values - values[cumulative.searchsorted(cumulative[-1] / 2)]
+    typical = np.median(np.diff(np.interp(levels, cumulative - masses / 2, centred)))
+    # Half of a normal's mass lies where its density is above 0.3178.
+    return min(spread, 1.3 * 0.3178 * parts * float(typical) or spread)
 
 
 def fixed_point(function: Callable[[float], float], start: float) -> float:

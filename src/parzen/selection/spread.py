@@ -82,7 +82,7 @@ def quartile_range(column: Sorted) -> float:
 
 
 def robust_deviations(sample: Sample, normal_range: float = 1.349) -> Floats:
-    """The lesser of the deviation and the interquartile range / `normal_range`, unless that is 0."""
+    """The lesser of the deviation and the quartile range / `normal_range`, unless that is 0."""
     spreads = deviations(sample)
     for axis, spread in enumerate(spreads):
         quartiles = quartile_range(sorted_column(sample, axis))

@@ -38,7 +38,9 @@ def lanes_for(order: int) -> int:
 def designs(dimension: int, log2_mass: int, accuracy: Accuracy) -> tuple[Design, ...]:
     """One design for each order of spline worth trying."""
     rtol = min(accuracy.rtol, 1e-3)
-    orders = (4, 8) if dimension == 1 else (6, 8) if accuracy.of_peak else (8, 12)
+    orders = (8,) if dimension == 1 else (8, 12)
+    if accuracy.of_peak:
+        orders = (4,) if dimension == 1 else (6,)
     if rtol < 1e-7:
         orders = (8, 16) if dimension == 1 else (12, 16)
     if accuracy.of_peak:
@@ -47,7 +49,7 @@ def designs(dimension: int, log2_mass: int, accuracy: Accuracy) -> tuple[Design,
         cycles = [(e / rtol) ** (1 / p) + math.sqrt(p) for e, p in zip(errors, orders, strict=True)]
     else:
         # Far enough for a query a few bandwidths from its only neighbour.
-        trusted = math.sqrt(2 * math.log(2) * log2_mass + (25 if dimension == 1 else 14))
+        trusted = math.sqrt(2 * math.log(2) * log2_mass + (100 if dimension == 1 else 14))
         trusted_share = math.exp(-(trusted**2) / 2)
         reach = math.sqrt(trusted**2 + 2 * math.log(10 / rtol))
         cycles = [

@@ -34,7 +34,6 @@ from parzen.compiled.lanes import (
     less,
     load,
     maximum,
-    prefetch,
     splat,
     store,
     total,
@@ -115,9 +114,12 @@ def bucket_loop(axes: int) -> Callable[..., None]:
 
 
 @cache
-def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Callable[..., int]]:
+def spline_loops(
+    dimension: int, order: int, weighted: bool
+) -> tuple[Callable[..., None], Callable[..., int]]:
     """The loops that spread points onto a lattice, and that read it at points."""
     width = lanes_for(order)
+    entries = order * width
     indirect = dimension > 1
     rows = order if dimension > 1 else 1
     planes = order if dimension > 2 else 1
@@ -135,6 +137,7 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
     ) -> None:
         """Add the points in each run, given as a start and a stop."""
         cells, fractions = scratch(BLOCK, np.int64), scratch(_FRACTIONS, np.float64)
+        splines = _local(table, scratch(entries, np.float64), width)
         plane_stride, row_stride = int(frame[0, 5]), int(frame[row_axis, 5])
         for run in range(len(runs) // 2):
             stop = runs[2 * run + 1]
@@ -143,14 +146,12 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
                 _locate(points, members, start, count, frame, cells, fractions, dimension)
                 for k in range(count):
                     cell = cells[k]
-                    if not indirect:
-                        prefetch(points, start + k + 4 * BLOCK)
                     if cell < 0:
                         continue
-                    along = _spline(table, fractions[(dimension - 1) * BLOCK + k], order, width)
-                    down = _spline(table, fractions[row_axis * BLOCK + k], order, width)
-                    across = _spline(table, fractions[k], order, width)
-                    if len(weights):
+                    along = _spline(splines, fractions[(dimension - 1) * BLOCK + k], order, width)
+                    down = _spline(splines, fractions[row_axis * BLOCK + k], order, width)
+                    across = _spline(splines, fractions[k], order, width)
+                    if weighted:
                         along *= weights[members[start + k] if indirect else start + k]
                     for plane in range(planes):
                         line = along * lane(across, plane) if dimension > 2 else along
@@ -176,6 +177,7 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
     ) -> int:
         """Write the log sums, or NaN where they cannot be trusted. Returns how many are NaN."""
         cells, fractions = scratch(BLOCK, np.int64), scratch(_FRACTIONS, np.float64)
+        splines = _local(table, scratch(entries, np.float64), width)
         plane_stride, row_stride = int(frame[0, 5]), int(frame[row_axis, 5])
         untrusted = 0
         for start in range(first, stop, BLOCK):
@@ -186,9 +188,9 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
                 if cell < 0:
                     fractions[k] = outside
                     continue
-                along = _spline(table, fractions[(dimension - 1) * BLOCK + k], order, width)
-                down = _spline(table, fractions[row_axis * BLOCK + k], order, width)
-                across = _spline(table, fractions[k], order, width)
+                along = _spline(splines, fractions[(dimension - 1) * BLOCK + k], order, width)
+                down = _spline(splines, fractions[row_axis * BLOCK + k], order, width)
+                across = _spline(splines, fractions[k], order, width)
                 line = splat(0.0, width)
                 for plane in range(planes):
                     at = cell + plane * plane_stride
@@ -206,12 +208,20 @@ def spline_loops(dimension: int, order: int) -> tuple[Callable[..., None], Calla
                     fractions, k, where(less(sums, least_trusted), math.nan, log(sums) + log_factor)
                 )
             for k in range(np.uint64(count)):
-                row = np.uint64(start) + k
-                out[np.uint64(members[row]) if indirect else row] = fractions[k]
+                slot = np.uint64(start) + k
+                out[np.uint64(members[slot]) if indirect else slot] = fractions[k]
                 untrusted += fractions[k] != fractions[k]
         return untrusted
 
     return spread, read
+
+
+@inline
+def _local(table: Floats, copy: Floats, width: int) -> Floats:
+    """A copy on the stack, which LLVM can keep in registers while the lattice is written."""
+    for at in range(0, len(copy), width):
+        store(copy, at, load(table, at, width))
+    return copy
 
 
 @inline

@@ -1,6 +1,7 @@
 """Where a lattice goes, and what it would cost."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 from parzen.data.extent import Box
@@ -23,9 +24,12 @@ class Plan(NamedTuple):
     """How many bandwidths the lattice reaches below the served region."""
 
 
+@cache
 def point_seconds(dimension: int, order: int) -> float:
     """The time to spread or read one point."""
-    return (1e-9, 5e-9, 8e-9)[dimension - 1] + 6e-11 * lanes_for(order) * order ** (dimension - 1)
+    return (1e-9, 5e-9, 8e-9)[dimension - 1] + 6e-11 * lanes_for(order) * math.pow(
+        order, dimension - 1
+    )
 
 
 def plan_lattice(mixture: Mixture, region: Box, queries: int, accuracy: Accuracy) -> Plan | None:
@@ -34,22 +38,25 @@ def plan_lattice(mixture: Mixture, region: Box, queries: int, accuracy: Accuracy
     choices = designs(dimension, math.frexp(mixture.mass)[1], accuracy)
     reach = choices[0].reach
     served, margins, spans = Box([], []), [], []
-    for low, high, first, last, width in zip(*region, *mixture.box, mixture.widths, strict=True):
-        low, high = max(low, first - reach * width), min(high, last + reach * width)
+    for axis, width in enumerate(mixture.widths):
+        first, last = mixture.box.low[axis], mixture.box.high[axis]
+        low = max(region.low[axis], first - reach * width)
+        high = min(region.high[axis], last + reach * width)
         if low > high:
             return None
+        below = min((low - first) / width, reach) if low > first else 0.0
+        above = min((last - high) / width, reach) if high < last else 0.0
         served.low.append(low)
         served.high.append(high)
-        margins.append(min(max((low - first) / width, 0.0), reach))
-        spans.append(
-            margins[-1] + (high - low) / width + min(max((last - high) / width, 0.0), reach)
-        )
+        margins.append(below)
+        spans.append(below + (high - low) / width + above)
     best = None
     for design in choices:
         # Positions are rounded in proportion to the lattice's length.
         if not max(spans) * design.resolution < accuracy.rtol * 2e13:
             continue
-        shape = [int(span * design.resolution) + lanes_for(design.order) + 3 for span in spans]
+        spare = lanes_for(design.order) + 3
+        shape = [int(span * design.resolution) + spare for span in spans]
         shape[-1] = (shape[-1] + 7) // 8 * 8 | 8  # whole cache lines, in varied cache sets
         cells = math.prod(shape)
         seconds = 2e-5 * dimension**2 + (count + queries) * point_seconds(dimension, design.order)

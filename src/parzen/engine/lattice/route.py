@@ -8,7 +8,7 @@ from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.memory import aligned_empty
 from parzen.compiled.threads import run
 from parzen.engine.lattice.design import filter_taps, lanes_for, spline_table
-from parzen.engine.lattice.loops import BAND, BLOCK, STRIP, bucket_loop, filter_lines, spline_loops
+from parzen.engine.lattice.loops import BAND, STRIP, bucket_loop, filter_lines, spline_loops
 from parzen.engine.lattice.plan import Plan, point_seconds
 from parzen.engine.mixture import Mixture
 
@@ -23,7 +23,7 @@ class Lattice:
     def __init__(self, mixture: Mixture, plan: Plan) -> None:
         self._mixture, self._plan = mixture, plan
         self._dimension, order = len(plan.shape), plan.design.order
-        self._spread, self._read = spline_loops(self._dimension, order)
+        self._spread, self._read = spline_loops(self._dimension, order, mixture.weights is not None)
         self._table = spline_table(order)
         self._point_seconds = point_seconds(self._dimension, order)
         self._frames = _frames(mixture, plan)
@@ -60,7 +60,9 @@ class Lattice:
         jobs = min(count // (16 * length + _CHUNK), 16 + count // (16 * _ROUND))
         if jobs < 2:
             cells = np.zeros(length)
-            self._spread(points, weights, _IN_ORDER, np.array((0, count)), frame, self._table, cells)
+            self._spread(
+                points, weights, _IN_ORDER, np.array((0, count)), frame, self._table, cells
+            )
             return cells
         # Writes that overlap stall the processor, so here each cell has room for a whole spline.
         stride = frame[0, 5] = lanes_for(self._plan.design.order)
@@ -101,9 +103,7 @@ class Lattice:
         loads = (runs[:, 1::2] - runs[:, ::2]).sum(axis=1)
 
         def spread(band: int) -> None:
-            self._spread(
-                points, weights, members, runs[band], frame, self._table, cells
-            )
+            self._spread(points, weights, members, runs[band], frame, self._table, cells)
 
         busy = np.argsort(-loads)[: np.count_nonzero(loads)]
         for parity in (0, 1):
@@ -124,8 +124,12 @@ class Lattice:
         """Returns the highest coefficient."""
         cells, shape, taps = self._cells, self._plan.shape, filter_taps(self._plan.design)
         if len(shape) == 1:
-            return filter_lines(cells, taps, len(cells), 1, 0, 1, np.zeros(len(cells) + 2 * (len(taps) + STRIP)))
-        return [self._filter_axis(taps, *axis) for axis in zip(shape, _strides(shape), strict=True)][-1]
+            return filter_lines(
+                cells, taps, len(cells), 1, 0, 1, np.zeros(len(cells) + 2 * (len(taps) + STRIP))
+            )
+        return [
+            self._filter_axis(taps, *axis) for axis in zip(shape, _strides(shape), strict=True)
+        ][-1]
 
     def _filter_axis(self, taps: Floats, length: int, inner: int) -> float:
         cells = self._cells
@@ -133,9 +137,13 @@ class Lattice:
         step = max(1, strips // 16)
 
         def filter_strips(first: int) -> float:
-            padded = aligned_empty(((length + 2 * len(taps)) * (STRIP if inner > 1 else 1) + 2 * STRIP,))
+            padded = aligned_empty(
+                ((length + 2 * len(taps)) * (STRIP if inner > 1 else 1) + 2 * STRIP,)
+            )
             padded.fill(0.0)
-            return filter_lines(cells, taps, length, inner, first, min(first + step, strips), padded)
+            return filter_lines(
+                cells, taps, length, inner, first, min(first + step, strips), padded
+            )
 
         return max(run(filter_strips, range(0, strips, step), len(cells) * len(taps) * 6e-11))
 
