@@ -13,7 +13,7 @@ from parzen.densities.density import Density
 from parzen.densities.grids import axis_near
 from parzen.engine.kernel_sum import KernelSum
 from parzen.engine.mixture import Accuracy, Mixture
-from parzen.kernels import GAUSSIAN, HYPERCUBE, Kernel, kernel_named
+from parzen.kernels import GAUSSIAN, Kernel, kernel_named
 from parzen.selection.bandwidths import Bandwidth, bandwidth_for
 
 _GRID_ACCURACY = Accuracy(1e-4, of_peak=True)
@@ -138,9 +138,9 @@ class KernelDensity(Density):
     def _bulk(self) -> Box:
         _, widths, shear, _ = self._bandwidth
         if shear is not None:
-            order = 1 if self._kernel is HYPERCUBE else 2
+            order = 1 if self._kernel.metric == "chebyshev" else 2
             widths = np.linalg.norm(np.linalg.inv(shear) * widths, order, axis=1).tolist()
-        reach, box = _PAST_THE_EDGE * self._kernel.reach(2e-4), Box([], [])
+        reach, box = _PAST_THE_EDGE * self._kernel.reach(8.5), Box([], [])
         for low, high, width in zip(*self._sample.box, widths, strict=True):
             box.low.append(min(low - reach * width, math.nextafter(low, -math.inf)))
             box.high.append(max(high + reach * width, math.nextafter(high, math.inf)))
@@ -152,7 +152,7 @@ class KernelDensity(Density):
         step = width / 8 if kernel is GAUSSIAN else width * min(kernel.radius, 1) / 32
         # Far enough that a straight line across the longest gap holds no mass.
         height = max(1e-6 * min(width / (high - low), 1), 1e-300)
-        reach = _PAST_THE_EDGE * width * kernel.reach(height)
+        reach = _PAST_THE_EDGE * width * kernel.reach(-math.log(height))
         return axis_near(self._sample.points[:, 0], low, high, step, reach)
 
 

@@ -39,6 +39,8 @@ class Tiles(NamedTuple):
     nodes: Floats
     """For each node: low corner, high corner, centroid less the low corner, mass and scatter."""
     split_axes: Integers
+    order: Integers
+    """The row in each slot, if they were ordered."""
 
 
 def ordering_seconds(count: int) -> float:
@@ -82,7 +84,7 @@ def tile(points: Floats, weights: Floats | None, scales: Floats, ordered: bool) 
     real = padded[: len(padded) - (-count % LEAF)]
     real[:] = 1.0 if weights is None else weights[order] if ordered else weights
     if dimension == 1 and not ordered and not count % LEAF:
-        return Tiles(points.reshape(leaves, LEAF), padded, np.empty((0, 0)), axes)
+        return Tiles(points.reshape(leaves, LEAF), padded, np.empty((0, 0)), axes, order)
     coordinates = aligned_empty((leaves, dimension * LEAF))
     step = max(1, _VALUES_PER_JOB // (dimension * LEAF))
 
@@ -94,7 +96,17 @@ def tile(points: Floats, weights: Floats | None, scales: Floats, ordered: bool) 
     if ordered:
         nodes[:, :dimension], nodes[:, dimension : 2 * dimension] = math.inf, -math.inf
         _summarise(coordinates, padded, scales, nodes)
-    return Tiles(coordinates, padded, nodes, axes)
+    return Tiles(coordinates, padded, nodes, axes, order)
+
+
+def least_by_node(values: Floats, first_leaf: int) -> Floats:
+    """The least value in each node, given one for each slot."""
+    least = np.full(2 * first_leaf, np.inf)
+    least[first_leaf:][: len(values) // LEAF] = values.reshape(-1, LEAF).min(axis=1)
+    while first_leaf := first_leaf // 2:
+        children = least[2 * first_leaf : 4 * first_leaf]
+        least[first_leaf : 2 * first_leaf] = np.minimum(children[::2], children[1::2])
+    return least
 
 
 @inline

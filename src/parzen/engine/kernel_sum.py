@@ -14,7 +14,7 @@ from parzen.engine.lattice import design
 from parzen.engine.lattice.plan import plan_lattice
 from parzen.engine.lattice.route import Lattice
 from parzen.engine.mixture import Accuracy, Mixture
-from parzen.engine.pairs import Pairs, direct_seconds, worth_a_tree
+from parzen.engine.pairs.route import Pairs, direct_seconds, worth_a_tree
 from parzen.engine.routes import Route, lattice_if_quicker
 from parzen.engine.whitening import Whitening, gains_from_whitening
 from parzen.kernels import GAUSSIAN
@@ -55,9 +55,40 @@ class KernelSum:
             return self._by_routes(queries, box, accuracy, route)[0]
         # The routes judge errors by a peak that the queries may have missed.
         out, peak = self._by_routes(queries, box, Accuracy(accuracy.rtol / 2, True), route)
-        if out[out.argmax()] >= math.log(peak / 2) + self._mixture.log_factor:
+        if not peak or out[out.argmax()] >= math.log(peak / 2) + self._mixture.log_factor:
             return out
         return self._by_routes(queries, box, Accuracy(accuracy.rtol), route)[0]
+
+    def leave_one_out(self, accuracy: Accuracy) -> Floats:
+        """The mixture's logarithm at each of its points, without that point's own term."""
+        mixture = self._mixture
+        count, dimension = mixture.points.shape
+        out, lonely = np.empty(count), np.ones(count, bool)
+        if dimension <= 3 and count > 2000 and accuracy.rtol:
+            # Subtracting the term magnifies the error at most eightfold, or it is not done.
+            out = self.log_sums(mixture.points, Accuracy(accuracy.rtol / 8), mixture.box)
+            own_shares = np.exp(mixture.log_heights() + mixture.log_factor - out)
+            lonely = own_shares > 0.85
+            out += np.log1p(-np.minimum(own_shares, 0.85))
+        rows = np.flatnonzero(lonely)
+        out[rows] = self.log_sums_without(mixture.points[rows], rows, accuracy)
+        return out
+
+    def log_sums_without(self, queries: Floats, rows: Integers, accuracy: Accuracy) -> Floats:
+        """The logarithm at each finite query, without the term of the point in `rows`."""
+        if not len(queries):
+            return np.empty(0)
+        prune = worth_a_tree(self._mixture, len(queries))
+        return self._pairs.log_sums(queries, accuracy, prune, left_out=rows)
+
+    def slopes(self, queries: Floats, accuracy: Accuracy) -> tuple[Floats, Floats]:
+        """The logarithm at each finite query, and its gradient. The metric must be Euclidean."""
+        slopes = np.zeros(queries.shape)
+        if not len(queries):
+            return np.empty(0), slopes
+        # Far terms pull hardest, so fewer may be left out.
+        tighter, prune = Accuracy(accuracy.rtol / 10), worth_a_tree(self._mixture, len(queries))
+        return self._pairs.log_sums(queries, tighter, prune, slopes=slopes), slopes
 
     def _by_whitening(self, queries: Floats, accuracy: Accuracy, route: Route | None) -> Floats:
         if self._whitened is None:
@@ -78,6 +109,8 @@ class KernelSum:
     ) -> tuple[Floats, float]:
         """The log sums, and the highest sum that was taken for the peak."""
         mixture, dimension = self._mixture, queries.shape[1]
+        if mixture.factors is not None:
+            return self._by_pairs(queries, Accuracy(accuracy.rtol), route), 0.0
         if mixture.kernel is GAUSSIAN:
             fits = dimension <= 3 and mixture.shear is None
             if fits and accuracy.rtol >= design.TIGHTEST_RTOL and route in (None, "lattice"):

@@ -1,10 +1,14 @@
 """What every route sums, and how accurately."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.data.extent import Box
+from parzen.data.sample import Sample
+from parzen.engine.sphere import unit_vectors
 from parzen.kernels import Kernel
 
 
@@ -12,7 +16,7 @@ class Mixture(NamedTuple):
     """The function q ↦ exp(log_factor) · Σ weightᵢ · profile(|shear · (q − pointᵢ) / widths|)."""
 
     points: Floats
-    """(n, d), finite and C-ordered."""
+    """(n, d), finite and C-ordered. On the sphere, they are unit vectors."""
     weights: Floats | None
     """Positive, and the largest is 1. None means that all are 1."""
     mass: float
@@ -23,17 +27,48 @@ class Mixture(NamedTuple):
     shear: Floats | None
     """Lower triangular with a unit diagonal. None means the identity."""
     log_factor: float
+    factors: Floats | None = None
+    """If given, each point's term is wider by its factor, and lower so that it keeps its mass."""
 
-    def part(self, rows: slice) -> "Mixture":
+    def log_heights(self) -> Floats:
+        """The logarithm of each term at its own point, without `log_factor`."""
+        heights = np.zeros(len(self.points)) if self.weights is None else np.log(self.weights)
+        if self.factors is None:
+            return heights
+        if self.kernel.metric != "haversine":
+            return heights - len(self.widths) * np.log(self.factors)
+        volume, width = self.kernel.log_volume_on_sphere, self.widths[0]
+        return np.asarray(heights + volume(width) - volume(width * self.factors))
+
+    def part(self, rows: Any) -> "Mixture":
         """The terms of some of the points. The box stays that of them all."""
-        points = self.points[rows]
+        points, factors = self.points[rows], None if self.factors is None else self.factors[rows]
+        part = self._replace(points=points, mass=len(points), factors=factors)
         if self.weights is None:
-            return self._replace(points=points, mass=len(points))
+            return part
         top = float(self.weights[rows].max())
         weights, log_factor = self.weights[rows] / top, self.log_factor + math.log(top)
-        return self._replace(
-            points=points, weights=weights, mass=float(weights.sum()), log_factor=log_factor
-        )
+        return part._replace(weights=weights, mass=float(weights.sum()), log_factor=log_factor)
+
+
+def mixture_of(
+    sample: Sample,
+    kernel: Kernel,
+    widths: list[float],
+    shear: Floats | None = None,
+    factors: Floats | None = None,
+) -> Mixture:
+    """The kernel density estimate of a sample."""
+    points, box = sample.points, sample.box
+    if kernel.metric == "haversine":
+        points, box, widths = unit_vectors(points), Box([-1.0] * 3, [1.0] * 3), widths[:1] * 3
+        log_volume = float(kernel.log_volume_on_sphere(widths[0]))
+    else:
+        log_volume = kernel.log_volume(len(widths)) + math.fsum(map(math.log, widths))
+    log_factor = -math.log(sample.mass) - log_volume
+    return Mixture(
+        points, sample.weights, sample.mass, box, kernel, widths, shear, log_factor, factors
+    )
 
 
 class Accuracy(NamedTuple):

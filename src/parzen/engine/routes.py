@@ -13,7 +13,7 @@ from parzen.compiled.jit import Floats
 from parzen.data.extent import Box
 from parzen.engine.lattice.plan import Plan, plan_lattice
 from parzen.engine.mixture import Accuracy, Mixture
-from parzen.engine.pairs import pair_seconds
+from parzen.engine.pairs.route import pair_seconds
 
 Route = Literal["direct", "tree", "lattice", "sorted"]
 

@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from parzen.compiled.jit import Floats, Matrix, OutMatrix, OutVector, Vector, inline, loop
+from parzen.compiled.jit import Floats, Integers, Matrix, OutMatrix, OutVector, Vector, inline, loop
 from parzen.compiled.lanes import Lanes, fma, load, splat, total, where
 from parzen.compiled.threads import lazy, run
 from parzen.engine.mixture import Mixture
-from parzen.kernels import LINEAR, Kernel
+from parzen.kernels import Kernel
 
 TIGHTEST_RTOL = 1e-11
 
@@ -28,14 +28,30 @@ class Sweep:
 
     def log_sums(self, queries: Floats, rtol: float) -> Floats:
         """The log sums, with NaN where cancellation could exceed `rtol`."""
-        line = queries[:, 0]
-        order = slice(None) if (line[1:] >= line[:-1]).all() else np.argsort(line)
-        out = np.empty(len(line))
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            compact = self._mixture.kernel.compact
-            out[order] = self._windows(line[order], rtol) if compact else self._decays(line[order])
-        out += self._mixture.log_factor
-        return out
+            if self._mixture.kernel.compact:
+                out = np.log(_in_order(queries, lambda line: self._windows(line, rtol, False)))
+            else:
+                out = _in_order(queries, lambda line: np.logaddexp(*self._decays(line)[:2]))
+        return np.asarray(out + self._mixture.log_factor)
+
+    def masses_below(self, queries: Floats, rtol: float) -> Floats:
+        """How much of the mass lies below each query, with NaN as in `log_sums`."""
+
+        def exponential(line: Floats) -> Floats:
+            left, right, after = self._decays(line)
+            return np.asarray(self._masses_before[after] + (np.exp(right) - np.exp(left)) / 2)
+
+        if self._mixture.kernel.compact:
+            return _in_order(queries, lambda line: self._windows(line, rtol, True))
+        with np.errstate(over="ignore"):
+            return _in_order(queries, exponential)
+
+    @lazy
+    def _masses_before(self) -> Floats:
+        """The mass of the first k sorted points, for k from 0 to n."""
+        line, weights = self._sorted
+        return np.r_[0.0, np.cumsum(weights)] if len(weights) else np.arange(len(line) + 1.0)
 
     @lazy
     def _sorted(self) -> tuple[Floats, Floats]:
@@ -45,27 +61,29 @@ class Sweep:
         order = np.argsort(line)
         return line[order], weights[order]
 
-    def _windows(self, queries: Floats, rtol: float) -> Floats:
+    def _windows(self, queries: Floats, rtol: float, cumulative: bool) -> Floats:
         kernel, (width,) = self._mixture.kernel, self._mixture.widths
         radius, (line, weights) = width * kernel.radius, self._sorted
         sums, errors = np.zeros(len(queries)), np.zeros(len(queries))
+        before = self._masses_before if cumulative else np.empty(0)
         # Each job starts by summing a whole window, so there are few of them.
         step = max(-(-len(queries) // 8), 2048)
 
         def sweep(start: int) -> None:
             part = slice(start, start + step)
-            for (lower, upper), table in _pieces(kernel):
+            for (lower, upper), table in _pieces(kernel, cumulative):
+                passed = before if lower < 0 else before[:0]
                 lower, upper = lower * radius, upper * radius or math.ulp(0.0)
                 first = int(
                     np.searchsorted(line, np.nextafter(queries[start] - radius * 1.01, -np.inf))
                 )
                 window = (first, lower, upper, 1 / radius, table, float(np.abs(table).sum()))
                 _window_loop(*table.shape)(
-                    line, weights, queries[part], *window, sums[part], errors[part]
+                    line, weights, passed, queries[part], *window, sums[part], errors[part]
                 )
 
         run(sweep, range(0, len(queries), step), seconds(self._mixture, len(queries)) / 2)
-        return np.where(errors <= rtol * sums, np.log(sums), np.nan)
+        return np.where(errors <= rtol * sums, sums, np.nan)
 
     @lazy
     def _from_each_side(self) -> Floats:
@@ -76,8 +94,11 @@ class Sweep:
         _carry(np.exp(np.diff(line) / -width), sides)
         return np.log(sides)
 
-    def _decays(self, queries: Floats) -> Floats:
-        """The exponential kernel: a sum from one side only decays until the next point."""
+    def _decays(self, queries: Floats) -> tuple[Floats, Floats, Integers]:
+        """The exponential's log sums from the left and from the right, and the points passed.
+
+        A sum from one side only decays until the next point.
+        """
         line, (width,) = self._sorted[0], self._mixture.widths
         after = np.searchsorted(line, queries)
         left, right = (
@@ -85,25 +106,28 @@ class Sweep:
             for side, at in zip(self._from_each_side, (after - 1, after), strict=True)
         )
         left[after == 0], right[after == len(line)] = -np.inf, -np.inf
-        return np.asarray(np.logaddexp(left, right))
+        return left, right, after
+
+
+def _in_order(queries: Floats, function: Callable[[Floats], Floats]) -> Floats:
+    line, out = queries[:, 0], np.empty(len(queries))
+    order = slice(None) if (line[1:] >= line[:-1]).all() else np.argsort(line)
+    out[order] = function(line[order])
+    return out
 
 
 @cache
-def _pieces(kernel: Kernel) -> list[tuple[tuple[float, float], Floats]]:
-    """The ranges of u on which the profile is a polynomial p(u), each with a table.
+def _pieces(kernel: Kernel, cumulative: bool) -> list[tuple[tuple[float, float], Floats]]:
+    """The ranges of u on which the profile, or its mass beyond u, is a polynomial p(u).
 
-    Entry [j, k] of a table is the coefficient of sʲ·tᵏ in p(t − s).
+    Each has a table, whose entry [j, k] is the coefficient of sʲ·tᵏ in p(t − s).
     """
-    if kernel is LINEAR:
-        polynomials = {(-1.0, 0.0): [1.0, 1.0], (0.0, 1.0): [1.0, -1.0]}
-    else:
-        powers = [0.0] * (2 * len(kernel.polynomial) - 1)
-        for m, coefficient in enumerate(kernel.polynomial):
-            for k in range(m + 1):
-                powers[2 * k] += coefficient * math.comb(m, k) * (-1) ** k
-        polynomials = {(-1.0, 1.0): powers}
+    half = kernel.half_profile()
+    mirrored = half(np.polynomial.Polynomial([0, -1]))
+    shapes = {(-1.0, 1.0): half} if half == mirrored else {(-1.0, 0.0): mirrored, (0.0, 1.0): half}
     pieces = []
-    for span, powers in polynomials.items():
+    for span, shape in shapes.items():
+        powers = (0.5 - shape.integ() / (2 * half.integ()(1)) if cumulative else shape).coef
         table = np.zeros((len(powers), -(-len(powers) // 8) * 8))
         for degree, coefficient in enumerate(powers):
             for j in range(degree + 1):
@@ -137,6 +161,7 @@ def _window_loop(terms: int, width: int) -> Callable[..., None]:
     def slide(
         line: Vector,
         weights: Vector,
+        passed: Vector,  # none, or what to add once the window has passed k points
         queries: Vector,
         first: int,
         lower: float,
@@ -178,7 +203,7 @@ def _window_loop(terms: int, width: int) -> Callable[..., None]:
                 factors = fma(
                     factors, (query - anchor) * scale - 0.5, load(table, power * width, width)
                 )
-            out[i] += total(factors * (sums + lost))
+            out[i] += total(factors * (sums + lost)) + (passed[first] if len(passed) else 0.0)
             errors[i] += seen * magnitude * 2e-15
 
     return slide

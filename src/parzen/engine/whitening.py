@@ -13,7 +13,6 @@ from parzen.compiled.jit import Floats
 from parzen.data.extent import extent
 from parzen.engine.mixture import Accuracy, Mixture
 from parzen.engine.routes import some_rows
-from parzen.kernels import GAUSSIAN
 
 
 def gains_from_whitening(mixture: Mixture, queries: int, accuracy: Accuracy) -> bool:
@@ -47,8 +46,9 @@ class Whitening:
         original = self._original
         gains = 1 / np.array(original.widths)
         gains = gains if original.shear is None else gains @ np.abs(original.shear)
+        gains = gains if original.factors is None else gains / original.factors.min()
         with np.errstate(over="ignore", invalid="ignore"):
             blur = np.abs(queries - self._centre) @ (1e-15 * gains)
             depth = np.abs(original.log_factor + math.log(original.mass) - log_sums)
-            slope = np.sqrt(2 * depth + 40) if original.kernel is GAUSSIAN else 1.0
+            slope = np.sqrt(2 * depth + 40) if original.kernel.name == "gaussian" else 1.0
             return np.asarray(~(blur * slope < rtol + 4e-16 * depth))
