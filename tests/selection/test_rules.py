@@ -9,7 +9,10 @@ from shapes import SHAPES
 
 import parzen as pz
 
-RULES = ["auto", "scott", "silverman", "sj"]
+SHAPE_RULES = ["auto", "sj", "isj", "plugin", "lscv", "bcv", "mlcv"]
+RULES = ["scott", "silverman", *SHAPE_RULES]
+
+pytestmark = pytest.mark.filterwarnings("ignore:the bandwidth is from another rule")
 
 
 @pytest.mark.parametrize(
@@ -114,12 +117,25 @@ def test_changing_the_kernel_keeps_the_variance(kernel):
     )
 
 
+@pytest.mark.parametrize("rule", SHAPE_RULES)
 @pytest.mark.parametrize("outlier", [1e5, -1e15, 1e150])
-def test_an_outlier_changes_nothing(outlier):
-    assert pz.kde(np.r_[Z(999), outlier]).pdf(0) == pytest.approx(0.39, abs=0.03)
+def test_an_outlier_changes_nothing(rule, outlier):
+    assert pz.kde(np.r_[Z(999), outlier], bandwidth=rule).pdf(0) == pytest.approx(0.39, abs=0.03)
 
 
-@pytest.mark.parametrize("rule", ["auto", "sj"])
+@pytest.mark.parametrize("rule", ["lscv", "bcv", "mlcv"])
+def test_cross_validation_finds_no_modes_in_the_rounding_of_iris(rule):
+    width = r_data("datasets", "iris")["Petal.Width"]
+    rises = np.diff(pz.kde(width, bandwidth=rule).pdf(np.linspace(-1, 4, 1000))) > 0
+    assert (rises[:-1] & ~rises[1:]).sum() <= 3
+
+
+def test_isj_follows_the_units():
+    found = [pz.bandwidth(G(1000) * scale, "isj") / scale for scale in (100, 1, 0.01)]
+    np.testing.assert_allclose(found, found[0], rtol=1e-9)
+
+
+@pytest.mark.parametrize("rule", SHAPE_RULES)
 @pytest.mark.parametrize(
     ("x", "expected"),
     [
@@ -163,3 +179,29 @@ def test_a_fallback_is_stated():
     assert density.bandwidth == pz.bandwidth([0, 1] * 50, "silverman")
     assert "silverman" in density.rule
     assert density.rule in repr(density)
+
+
+@pytest.mark.parametrize(
+    ("data", "rule", "stated"),
+    [
+        ([0, 1] * 50, "isj", "silverman, as isj needs 3 distinct values"),
+        ([0, 1, 3], "isj", "auto, as isj has no solution"),
+        (np.round(G(80)), "lscv", "auto, as lscv has no optimum"),
+        (Z(100), "bcv", "oversmoothed, as bcv has no minimum"),
+        (np.r_[G(60), 1e200 * (5 + G(40))], "auto", "silverman, as auto cannot span"),
+        (G(2, 3), "mlcv", "auto, as mlcv needs 3 distinct rows"),
+    ],
+)
+def test_each_fallback_warns_and_gives_its_reason(data, rule, stated):
+    with pytest.warns(UserWarning, match=stated) as caught:
+        found = pz.bandwidth(data, rule)
+    assert caught[0].filename == __file__
+    density = pz.kde(data, bandwidth=rule)
+    assert density.rule.startswith(stated)
+    np.testing.assert_array_equal(density.bandwidth, found)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rule", RULES)
+def test_a_rule_that_decides_does_not_warn(rule):
+    pz.bandwidth(r_data("MASS", "galaxies").iloc[:, -1], rule)

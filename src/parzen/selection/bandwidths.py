@@ -1,6 +1,7 @@
 """From any way of stating a bandwidth to the widths and the shear that the engine uses."""
 
 import math
+import warnings
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -29,35 +30,57 @@ def bandwidth(
     rule: str = "auto",
     *,
     kernel: str = "gaussian",
+    metric: str = "euclidean",
     weights: Any = None,
     counts: Any = None,
 ) -> float | Floats:
-    """The bandwidth that a rule chooses: a number for one variable, or else one for each axis.
+    """The bandwidth that a rule chooses, in a form that `kde` accepts.
 
-    `rule` is "auto", "scott", "silverman" or, for one variable, "sj". The result is in the data's
-    units (seconds for times), and gives `kernel` the variance that the rule's Gaussian would have.
+    That is a number for one variable or on the sphere, a matrix from "plugin", and otherwise one
+    number for each axis. It is in the data's units (seconds for times), and gives `kernel` the
+    variance that the rule's Gaussian would have. If the rule cannot decide, another stands in, and
+    a `UserWarning` says which and why.
+
+    Parameters
+    ----------
+    data, kernel, metric, weights, counts
+        As for `kde`.
+    rule
+        In any dimension "auto", "scott", "silverman", "lscv" or "mlcv"; in up to six "plugin"; for
+        one variable also "sj", "isj" or "bcv". On the sphere "auto", "scott", "silverman" or
+        "mlcv".
 
     >>> round(bandwidth([0, 1, 2], "scott", counts=[100, 300, 100]), 6)
     0.182671
     """
     if not isinstance(rule, str):
         raise TypeError(f"rule={rule!r} is not a name; give one such as 'auto'")
-    return bandwidth_for(sample_of(data, weights, counts), rule, kernel_named(kernel)).value
+    sample = sample_of(data, weights, counts)
+    chosen = bandwidth_for(sample, rule, kernel_named(kernel, metric, len(sample.columns)))
+    if chosen.rule != rule:
+        warnings.warn(f"the bandwidth is from another rule: {chosen.rule}", stacklevel=2)
+    return chosen.value
 
 
 def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
     dimension, rule = len(sample.columns), None
     if type(given) is float and _LEAST < given < _MOST:
         return Bandwidth(given, [given] * dimension, None)
+    on_sphere = kernel.metric == "haversine"
     if isinstance(given, str):
         from parzen.selection.rules import choose
 
-        deviations, rule = choose(sample, given)
-        value = deviations / kernel.deviation(dimension)
+        gaussian, rule = choose(sample, given, on_sphere)
+        value = gaussian / kernel.deviation(dimension) ** (2 if gaussian.ndim == 2 else 1)
     else:
         value = _numbers(given, sample)
+    if on_sphere and value.shape:
+        raise ValueError(
+            f"bandwidth has shape {value.shape} but metric='haversine' has no axes; "
+            "give one number, in radians, or the name of a rule"
+        )
     if value.shape == (dimension, dimension):
-        return Bandwidth(value, *_factor(value))
+        return Bandwidth(value, *_factor(value), rule)
     if value.shape not in ((), (dimension,)):
         raise ValueError(
             f"bandwidth has shape {value.shape} but data is {dimension}-dimensional; give a "

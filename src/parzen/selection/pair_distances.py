@@ -1,16 +1,18 @@
 """Sums over all pairs of a function of their distance, in one dimension and in linear time."""
 
 import math
+from functools import cache
 
 import numpy as np
 
 from parzen.compiled.jit import Floats, Indices, OutVector, Vector, loop
 from parzen.compiled.lanes import fma, load, store
+from parzen.selection.search import NoAnswer
 from parzen.selection.spread import Sorted
 
 _CELLS_PER_SCALE = 16  # at the least; a table serves scales up to four times its least
 _LAGS = 512
-_STEPS: Floats = np.arange(_LAGS, dtype=np.float64)
+_EVEN_POWERS: Floats = np.arange(_LAGS, dtype=np.float64) ** np.arange(0, 16, 2)[:, None]
 
 
 class PairDistances:
@@ -24,13 +26,27 @@ class PairDistances:
         self._shares = column.masses / column.masses.sum()
         self._tables: dict[int, Floats] = {}
 
-    def near(self, scale: float) -> tuple[Floats, Floats]:
-        """Distances up to at least 8, in units of `scale`, and the share of all pairs at each.
+    def roughness(self, order: int, scale: float) -> float:
+        """The estimate of ∫ (f⁽ᵒʳᵈᵉʳ⁾)² from a Gaussian kernel of deviation `scale`.
 
         `scale` is in the `unit` given. A point is paired with itself too.
         """
+        if not abs(math.log10(scale or 1e-300)) * (2 * order + 2) < 280:
+            raise NoAnswer("cannot span so many powers of ten")
         level = math.floor(math.log(scale, 4) + 0.01)
         cell = 4.0**level / _CELLS_PER_SCALE
+        # Linear binning has already spread each end of a pair by a variance of cell² / 6.
+        scale = math.sqrt(scale**2 - cell**2 / 3)
+        ratio = (cell / scale) ** 2
+        terms = np.exp(_EVEN_POWERS[1] * (-0.5 * ratio)) * self._table(level, cell)
+        mean = 0.0
+        moments = (_EVEN_POWERS[: order + 1] @ terms).tolist()
+        for coefficient, moment in zip(_hermite(order), reversed(moments), strict=True):
+            mean = mean * ratio + coefficient * moment
+        return mean / (math.sqrt(2 * math.pi) * scale ** (2 * order + 1))
+
+    def _table(self, level: int, cell: float) -> Floats:
+        """The share of all pairs at each whole number of cells apart."""
         if level not in self._tables:
             count = 2 * len(self._values)
             table, buffer = np.zeros(_LAGS), np.zeros(3 * _LAGS)
@@ -45,16 +61,21 @@ class PairDistances:
             )
             table[1:] *= 2
             self._tables[level] = table
-        return _STEPS * (cell / scale), self._tables[level]
+        return self._tables[level]
 
-    def roughness(self, order: int, scale: float) -> float:
-        """The estimate of ∫ (f⁽ᵒʳᵈᵉʳ⁾)² from a Gaussian kernel of deviation `scale`."""
-        distances, shares = self.near(scale)
-        previous, hermite = np.ones(_LAGS), distances
-        for degree in range(1, 2 * order):
-            previous, hermite = hermite, distances * hermite - degree * previous
-        mean = (shares * hermite * np.exp(-0.5 * distances**2)).sum()
-        return float((-1) ** order * mean / (math.sqrt(2 * math.pi) * scale ** (2 * order + 1)))
+
+def own_roughness(order: int, scale: float = 1.0) -> float:
+    """What `roughness` gives for a single point."""
+    return _hermite(order)[-1] / (math.sqrt(2 * math.pi) * scale ** (2 * order + 1))
+
+
+@cache
+def _hermite(order: int) -> list[float]:
+    """(−1)ᵒʳᵈᵉʳ times the Hermite polynomial of degree 2·order, in falling powers of x²."""
+    return [
+        (-1) ** (order + k) * math.comb(2 * order, 2 * k) * math.prod(range(1, 2 * k, 2))
+        for k in range(order + 1)
+    ]
 
 
 @loop

@@ -1,4 +1,4 @@
-"""The bandwidth rules by name. Each finds a Gaussian's deviation on every axis."""
+"""The bandwidth rules by name: where each applies, and what stands in when it cannot decide."""
 
 import math
 from collections.abc import Callable
@@ -8,22 +8,104 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.data.sample import Sample
-from parzen.selection.sheather_jones import local_sheather_jones, sheather_jones
-from parzen.selection.spread import deviations, quartile_range, robust_deviations, rounding_noise
-from parzen.selection.ties import Distinct, distinct_values
+from parzen.selection import cross_validation, joint, plug_in, spherical
+from parzen.selection.line import Line, choose_on_line
+from parzen.selection.plug_in_matrix import MOST_DIMENSIONS
+from parzen.selection.search import NoAnswer
+from parzen.selection.spread import deviations, robust_deviations, rounding_noise
+
+_ON_A_LINE: dict[str, Callable[[Line], float]] = {
+    "auto": plug_in.local_sheather_jones,
+    "sj": plug_in.sheather_jones,
+    "isj": plug_in.improved_sheather_jones,
+    "plugin": plug_in.direct_plug_in,
+    "lscv": cross_validation.least_squares,
+    "bcv": cross_validation.biased,
+    "mlcv": cross_validation.likelihood,
+}
+_JOINT: dict[str, Callable[[Sample], Floats]] = {
+    "auto": joint.automatic,
+    "plugin": joint.matrix,
+    "lscv": joint.least_squares,
+    "mlcv": joint.likelihood,
+}
+_FORMULAS = ("scott", "silverman")
+RULES = (*_ON_A_LINE, *_FORMULAS)
 
 
 class Choice(NamedTuple):
-    deviations: Floats
+    gaussian: Floats
+    """The Gaussian kernel's deviation on each axis, or its covariance matrix."""
     rule: str
-    """The rule that gave them, and why if it is not the one asked for."""
+    """The rule that gave it, and why if it is not the one asked for."""
 
 
-def choose(sample: Sample, rule: str) -> Choice:
-    if rule not in _RULES:
+def choose(sample: Sample, rule: str, on_sphere: bool = False) -> Choice:
+    if rule not in RULES:
         raise ValueError(
-            f"bandwidth rule {rule!r} is unknown; use one of {', '.join(_RULES)}, or give a number"
+            f"bandwidth rule {rule!r} is unknown; use one of {', '.join(RULES)}, or give a number"
         )
+    if not on_sphere:
+        _require_spread(sample, rule)
+    apply = _on_sphere if on_sphere else _on_line if len(sample.columns) == 1 else _jointly
+    try:
+        return Choice(apply(sample, rule), rule)
+    except cross_validation.Oversmoothed as reason:
+        bound, _ = choose_on_line(sample, cross_validation.oversmoothed)
+        return Choice(np.array([bound]), f"oversmoothed, as {rule} {reason}")
+    except NoAnswer as reason:
+        try:
+            return Choice(apply(sample, "auto"), f"auto, as {rule} {reason}")
+        except NoAnswer:
+            return Choice(apply(sample, "silverman"), f"silverman, as {rule} {reason}")
+
+
+def _on_line(sample: Sample, rule: str) -> Floats:
+    if rule == "scott":
+        return deviations(sample) * _scott_factor(sample)
+    if rule == "silverman":
+        return 0.9 * robust_deviations(sample, 1.34) * _scott_factor(sample)
+    return np.array([choose_on_line(sample, _ON_A_LINE[rule])[0]])
+
+
+def _jointly(sample: Sample, rule: str) -> Floats:
+    dimension = len(sample.columns)
+    if rule in _FORMULAS:
+        factor = 1.0 if rule == "scott" else (4 / (dimension + 2)) ** (1 / (dimension + 4))
+        return deviations(sample) * (factor * _scott_factor(sample))
+    if rule not in _JOINT:
+        raise ValueError(
+            f"bandwidth rule {rule!r} is for one variable, and data has {dimension}; "
+            f"use one of {', '.join([*_JOINT, *_FORMULAS])}"
+        )
+    # With too few rows there is no matrix in any dimension, and the fallback says so.
+    if rule == "plugin" and dimension > MOST_DIMENSIONS:
+        if sample.n <= dimension:
+            raise NoAnswer("needs more rows than columns")
+        raise ValueError(
+            f"bandwidth rule 'plugin' is for at most {MOST_DIMENSIONS} variables, and data has "
+            f"{dimension}; use auto or mlcv"
+        )
+    return _JOINT[rule](sample)
+
+
+def _on_sphere(sample: Sample, rule: str) -> Floats:
+    deviation = spherical.deviation(sample)
+    if rule in _FORMULAS:  # which agree in two dimensions
+        return np.array(deviation * _scott_factor(sample))
+    if rule not in ("auto", "mlcv"):
+        raise ValueError(
+            f"bandwidth rule {rule!r} does not work with metric='haversine'; "
+            "use one of auto, mlcv, scott, silverman"
+        )
+    return np.array(spherical.likelihood(sample, quick=rule == "auto"))
+
+
+def _scott_factor(sample: Sample) -> float:
+    return float(sample.size ** (-1 / (len(sample.columns) + 4)))
+
+
+def _require_spread(sample: Sample, rule: str) -> None:
     for axis, (low, high) in enumerate(zip(*sample.box, strict=True)):
         if high - low <= rounding_noise(high):
             value = sample.columns[axis].decode(np.array([high]))[0]
@@ -36,48 +118,3 @@ def choose(sample: Sample, rule: str) -> Choice:
                 f"{sample.label(axis)} runs from {low} to {high}, a range too wide for a float; "
                 "rescale it, or remove values that stand for missing ones"
             )
-    return _RULES[rule](sample)
-
-
-def _scott_factor(sample: Sample) -> float:
-    return float(sample.size ** (-1 / (len(sample.columns) + 4)))
-
-
-def _scott(sample: Sample) -> Choice:
-    return Choice(deviations(sample) * _scott_factor(sample), "scott")
-
-
-def _silverman(sample: Sample) -> Choice:
-    dimension = len(sample.columns)
-    if dimension == 1:
-        return Choice(0.9 * robust_deviations(sample, 1.34) * _scott_factor(sample), "silverman")
-    factor = (4 / (dimension + 2)) ** (1 / (dimension + 4)) * _scott_factor(sample)
-    return Choice(deviations(sample) * factor, "silverman")
-
-
-def _plug_in(sample: Sample, rule: str, select: Callable[[Distinct, float], float]) -> Choice:
-    distinct = distinct_values(sample)
-    if len(distinct.column.values) < 3:
-        return _silverman(sample)._replace(rule=f"silverman, as {rule} needs 3 distinct values")
-    (deviation,), quartiles = deviations(sample), quartile_range(distinct.column)
-    return Choice(
-        np.array([select(distinct, min(deviation, quartiles / 1.349 or deviation))]), rule
-    )
-
-
-def _sj(sample: Sample) -> Choice:
-    if len(sample.columns) > 1:
-        raise ValueError(
-            f"bandwidth rule 'sj' is for one variable, and data has {len(sample.columns)}; "
-            "use auto, scott or silverman"
-        )
-    return _plug_in(sample, "sj", sheather_jones)
-
-
-def _auto(sample: Sample) -> Choice:
-    if len(sample.columns) == 1:
-        return _plug_in(sample, "auto", local_sheather_jones)
-    return Choice(robust_deviations(sample) * _scott_factor(sample), "auto")
-
-
-_RULES = {"auto": _auto, "scott": _scott, "silverman": _silverman, "sj": _sj}

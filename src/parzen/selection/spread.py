@@ -17,7 +17,7 @@ def deviations(sample: Sample) -> Floats:
     offsets /= ranges[:, None]
     offsets -= _mean(offsets, sample)[:, None]
     variances = _mean(np.square(offsets, out=offsets), sample)
-    return np.asarray(ranges * np.sqrt(variances / _unshared(sample)))
+    return np.asarray(ranges * np.sqrt(variances / unshared(sample)))
 
 
 def _mean(lines: Floats, sample: Sample) -> Floats:
@@ -27,7 +27,7 @@ def _mean(lines: Floats, sample: Sample) -> Floats:
     return np.asarray(sums / sample.mass)
 
 
-def _unshared(sample: Sample) -> float:
+def unshared(sample: Sample) -> float:
     """1 − 1/size, kept accurate when one weight dwarfs the rest."""
     if sample.weights is None or sample.counts is not None:
         return 1 - 1 / sample.size
