@@ -9,16 +9,20 @@ if TYPE_CHECKING:
     from parzen.compiled.threads import set_threads as set_threads
     from parzen.densities.density import Density as Density
     from parzen.densities.grids import Grid as Grid
-    from parzen.densities.kernel_density import kde as kde
+    from parzen.densities.kde.fitting import kde as kde
+    from parzen.densities.regions import Region as Region
+    from parzen.densities.storage import load as load
     from parzen.selection.bandwidths import bandwidth as bandwidth
 
 # Names are imported on first use, so that `import parzen` loads nothing heavy.
 _HOMES = {
     "Density": "densities.density",
     "Grid": "densities.grids",
+    "Region": "densities.regions",
     "bandwidth": "selection.bandwidths",
     "get_threads": "compiled.threads",
-    "kde": "densities.kernel_density",
+    "kde": "densities.kde.fitting",
+    "load": "densities.storage",
     "set_threads": "compiled.threads",
 }
 __all__ = [*_HOMES]

@@ -11,7 +11,7 @@ from parzen.engine.mixture import Accuracy
 
 
 def by_route(route, data, queries, rtol=1e-6, **settings):
-    return pz.kde(data, **settings)._sum.log_sums(queries, Accuracy(rtol), route=route)
+    return pz.kde(data, **settings)._built.sums.log_sums(queries, Accuracy(rtol), route=route)
 
 
 def random_case(seed, d, most_points=3000):

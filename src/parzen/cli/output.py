@@ -3,7 +3,6 @@
 import contextlib
 import io
 import os
-import shutil
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from parzen.cli.terminal import printable
+from parzen.data.writing import replacing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -70,20 +70,10 @@ def write(content: bytes, output: str | None) -> None:
             sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
         else:
-            _replace(Path(output).resolve(), content)
+            with replacing(output) as file:
+                file.write(content)
     except BrokenPipeError:
         raise  # Typer ends quietly when the reader, such as `head`, has had enough
     except OSError as error:
         place = f"-o {output!r}" if output else "standard output"
         raise ValueError(f"cannot write {place}: {error.strerror}; choose another place") from error
-
-
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".parzen-{os.urandom(6).hex()}.part")
-    try:
-        draft.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

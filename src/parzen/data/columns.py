@@ -61,21 +61,41 @@ class Column(NamedTuple):
         """The nearest values that the column's type can hold."""
         if self.plain:
             return coordinates
+        if not (finite := np.isfinite(coordinates)).all():
+            if self.kind == "f":
+                return coordinates + float(self.origin)
+            return np.where(
+                finite,
+                self.decode(np.where(finite, coordinates, 0)),
+                np.array("NaT", self.kind + "8[s]"),
+            )
         if self.kind == "f":
             fits = (
                 -(2.0**63)
-                < self.origin + coordinates.min()
-                <= self.origin + coordinates.max()
+                < self.origin + coordinates.min(initial=0)
+                <= self.origin + coordinates.max(initial=0)
                 < 2.0**63
             )
-            if fits and np.abs(coordinates).max() < 2.0**63:
+            if fits and np.abs(coordinates).max(initial=0) < 2.0**63:
                 return np.round(coordinates).astype(np.int64) + self.origin
             return coordinates + float(self.origin)
-        in_range = abs(self.origin) + np.abs(coordinates).max() < 9e9
+        in_range = abs(self.origin) + np.abs(coordinates).max(initial=0) < 9e9
         unit = "ns" if self.nanoseconds and in_range else "us"
         per_second = _TICKS_PER_SECOND[unit]
         ticks = np.round(coordinates * per_second).astype(np.int64) + self.origin * per_second
         return ticks.view(f"{self.kind}8[{unit}]")
+
+
+def decode_rows(columns: tuple[Column, ...], rows: Floats) -> Array:
+    """Points as users see them: one variable has no last axis, and mixed types give objects."""
+    if len(columns) == 1:
+        return columns[0].decode(rows[..., 0])
+    if all(column.plain for column in columns):
+        return rows
+    decoded = np.empty(rows.shape, object)
+    for axis, column in enumerate(columns):
+        decoded[:, axis] = list(column.decode(rows[:, axis]))
+    return decoded
 
 
 def column_for(values: Values, name: Hashable, label: str) -> Column:

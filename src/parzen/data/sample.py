@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen.compiled.jit import Floats
 from parzen.data.columns import Column, column_for, label_of
@@ -10,6 +11,7 @@ from parzen.data.extent import Box, extent
 from parzen.data.tables import Table, table_of, values_of
 
 _UNNAMED = Column()
+_LEAST_SHARE = 1e-300
 
 
 class Sample(NamedTuple):
@@ -27,6 +29,8 @@ class Sample(NamedTuple):
     size: float
     """The effective number of observations, which sets the smoothing."""
     missing: int
+    kept: NDArray[np.bool_] | None = None
+    """Which rows of the input these are, if not all."""
 
     def label(self, axis: int) -> str:
         return label_of("data", self.columns[axis].name, axis, len(self.columns))
@@ -53,7 +57,9 @@ def sample_of(data: Any, weights: Any = None, counts: Any = None) -> Sample:
     if box is None:
         _refuse_infinite(points, kept, columns)
         kept &= ~np.isnan(points).any(axis=1)
-    absent = masses[~kept & (masses != 0)] if not kept.all() else masses[:0]
+    absent = masses[~kept & (masses != 0)]
+    if kept.any():  # a weight too small beside the largest to be a float is 0
+        kept &= masses >= masses[kept].max() * _LEAST_SHARE
     missing = len(absent) if counts is None else int(np.nan_to_num(absent, nan=1).sum())
     if not kept.all():
         points, masses = points[kept], masses[kept]
@@ -77,6 +83,7 @@ def sample_of(data: Any, weights: Any = None, counts: Any = None) -> Sample:
         n,
         size,
         missing,
+        None if kept.all() else kept,
     )
 
 

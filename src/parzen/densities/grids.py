@@ -9,7 +9,8 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.data.extent import Box
-from parzen.data.tables import Array, values_of
+from parzen.data.ranges import ranges_of
+from parzen.data.tables import Array
 
 MOST_BYTES = 1 << 32
 _DEFAULT_CELLS = 1 << 18
@@ -56,40 +57,20 @@ def check_fits(cells: int, dimension: int, size: Any) -> None:
 
 def limits_of(limits: Any, columns: tuple[Column, ...], default: Box) -> Box:
     """The ends of each axis, in coordinates. An end given as None stays at its default."""
-    if limits is None:
-        if max(map(operator.sub, default.high, default.low)) < math.inf:
-            return default
-        pairs = [(None, None)] * len(columns)
-    else:
-        try:
-            pairs = [
-                tuple(pair) for pair in (limits if np.ndim(limits[0]) else [limits] * len(columns))
-            ]
-        except (TypeError, IndexError, KeyError):
-            pairs = []
-        if len(pairs) != len(columns) or any(len(pair) != 2 for pair in pairs):
-            raise ValueError(
-                f"limits={limits!r} is not a range; give (low, high), or one such pair for each of "
-                f"the {len(columns)} axes"
-            )
+    if limits is None and max(map(operator.sub, default.high, default.low)) < math.inf:
+        return default
     box = Box([], [])
-    for column, (first, last), low, high in zip(columns, pairs, *default, strict=True):
-        low = low if first is None else _coordinate(first, column)
-        high = high if last is None else _coordinate(last, column)
-        if not 0 < high - low < math.inf:
+    for (first, last), low, high in zip(
+        ranges_of(limits, columns, "limits"), *default, strict=True
+    ):
+        box.low.append(low if first is None else first)
+        box.high.append(high if last is None else last)
+        if not 0 < box.high[-1] - box.low[-1] < math.inf:
             raise ValueError(
-                f"limits={limits!r} make the range ({low}, {high}); give finite limits with low < "
-                "high"
+                f"limits={limits!r} make the range ({box.low[-1]}, {box.high[-1]}); give finite "
+                "limits with low < high"
             )
-        box.low.append(low)
-        box.high.append(high)
     return box
-
-
-def _coordinate(end: Any, column: Column) -> float:
-    if column.plain and isinstance(end, int | float):
-        return float(end)
-    return float(column.encode(values_of([end], "limits"), "limits")[0])
 
 
 def even_axis(low: float, high: float, size: int) -> Floats:

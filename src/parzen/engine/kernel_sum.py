@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from parzen.engine.lattice.route import Lattice
 from parzen.engine.mixture import Accuracy, Mixture
 from parzen.engine.pairs.route import Pairs, direct_seconds, worth_a_tree
 from parzen.engine.routes import Route, lattice_if_quicker
+from parzen.engine.tabulation import tabulated_if_many
 from parzen.engine.whitening import Whitening, gains_from_whitening
 from parzen.kernels import GAUSSIAN
 
@@ -110,7 +112,11 @@ class KernelSum:
         """The log sums, and the highest sum that was taken for the peak."""
         mixture, dimension = self._mixture, queries.shape[1]
         if mixture.factors is not None:
-            return self._by_pairs(queries, Accuracy(accuracy.rtol), route), 0.0
+            if mixture.kernel is not GAUSSIAN or dimension > 1 or route:
+                return self._by_pairs(queries, Accuracy(accuracy.rtol), route), 0.0
+            tight = Accuracy(accuracy.rtol / 50)  # interpolation magnifies errors at its nodes
+            exact = partial(self._by_pairs, accuracy=tight, route=None)
+            return tabulated_if_many(exact, queries, mixture, accuracy.rtol), 0.0
         if mixture.kernel is GAUSSIAN:
             fits = dimension <= 3 and mixture.shear is None
             if fits and accuracy.rtol >= design.TIGHTEST_RTOL and route in (None, "lattice"):

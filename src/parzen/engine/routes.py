@@ -49,7 +49,7 @@ def lattice_if_quicker(
             mixture.widths
         )[:, None, None]
         near = ((offsets**2).sum(axis=0) < 40).mean(axis=1)
-        parts = list(_dense_parts(probes, np.array(mixture.widths)))
+        parts = list(dense_parts(probes, np.array(mixture.widths)))
     seconds = pair_seconds(mixture, count, near.mean())
     best, seconds = (best, best.seconds) if best and best.seconds < seconds else (None, seconds)
     for low, high, unseen in parts:
@@ -65,7 +65,7 @@ def lattice_if_quicker(
     return best
 
 
-def _dense_parts(probes: Floats, widths: Floats) -> Iterator[tuple[Floats, Floats, float]]:
+def dense_parts(probes: Floats, widths: Floats) -> Iterator[tuple[Floats, Floats, float]]:
     """Boxes in the thick of the probes, each with a guess of the unseen share outside."""
     middle = np.sort(probes, axis=0)[len(probes) // 2]
     centre = probes[np.abs((probes - middle) / widths).max(axis=1).argmin()]

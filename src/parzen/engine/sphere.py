@@ -16,7 +16,8 @@ def unit_vectors(points: Floats, argument: str = "data") -> Floats:
     if wrong.any():
         row, axis = divmod(int(wrong.argmax()), 2)
         raise ValueError(
-            f"{argument} has {('latitude', 'longitude')[axis]} {points[row, axis]}, which is out of "
+            f"{argument} has {('latitude', 'longitude')[axis]} {points[row, axis]}, which is out "
+            "of "
             "range; metric='haversine' takes latitude and then longitude, in radians (np.radians)"
         )
     return _on_sphere(*points.T)

@@ -85,17 +85,18 @@ def spline_table(order: int) -> Floats:
 
 
 @lru_cache(256)
-def filter_taps(design: Design) -> Floats:
+def filter_taps(design: Design, cumulative: bool = False) -> Floats:
     """The filter, from its centre outwards.
 
     Each tap is a Fourier integral taken through its saddle point, which keeps the smallest taps
-    as accurate as the largest.
+    as accurate as the largest. If `cumulative`, the filter gives the Gaussian's mass in a cell.
     """
     sigma = design.resolution
     distances = np.arange(math.ceil(design.reach * sigma) + 1) / sigma
     nodes = np.arange(0.25, min(10, 1.25 * math.pi * sigma), 0.5)
     splines = np.sinc((nodes + 1j * distances[:, None]) / (2 * math.pi * sigma)) ** (
-        2 * design.order
+        2 * design.order - cumulative
     )
     correction = (np.exp(-(nodes**2) / 2) / splines).real.sum(axis=1) / math.sqrt(2 * math.pi)
-    return np.asarray(np.exp(-(distances**2) / 2) * correction)
+    height = 1 / (sigma * math.sqrt(2 * math.pi)) if cumulative else 1.0
+    return np.asarray(height * np.exp(-(distances**2) / 2) * correction)

@@ -18,9 +18,12 @@ _UNWEIGHTED, _IN_ORDER = np.empty(0), np.empty(0, np.int64)
 
 
 class Lattice:
-    """A mixture's sums, held as spline coefficients."""
+    """A mixture's sums, held as spline coefficients.
 
-    def __init__(self, mixture: Mixture, plan: Plan) -> None:
+    If `cumulative`, they are the masses below each point, and the plan must hold all the points.
+    """
+
+    def __init__(self, mixture: Mixture, plan: Plan, cumulative: bool = False) -> None:
         self._mixture, self._plan = mixture, plan
         self._dimension, order = len(plan.shape), plan.design.order
         self._spread, self._read = spline_loops(self._dimension, order, mixture.weights is not None)
@@ -29,7 +32,12 @@ class Lattice:
         self._frames = _frames(mixture, plan)
         spread = self._spread_line if self._dimension == 1 else self._spread_bands
         self._cells = spread(_UNWEIGHTED if mixture.weights is None else mixture.weights)
-        self.peak = self._filter()
+        self.peak = self._filter(filter_taps(plan.design, cumulative))
+        if cumulative:
+            cells = self._cells.reshape(plan.shape)
+            for axis in range(self._dimension):
+                np.cumsum(cells, axis=axis, out=cells)
+            self._frames[1][:, (1, 4)] -= 0.5  # a running sum ends at a cell's edge
 
     def log_sums(self, queries: Floats, outside: float) -> tuple[Floats, list[Integers]]:
         """The log sums, and groups of the rows where they cannot be trusted.
@@ -120,9 +128,9 @@ class Lattice:
         bucket_loop(len(bands))(points, start, coarse, keys, members, ends)
         return ends
 
-    def _filter(self) -> float:
+    def _filter(self, taps: Floats) -> float:
         """Returns the highest coefficient."""
-        cells, shape, taps = self._cells, self._plan.shape, filter_taps(self._plan.design)
+        cells, shape = self._cells, self._plan.shape
         if len(shape) == 1:
             return filter_lines(
                 cells, taps, len(cells), 1, 0, 1, np.zeros(len(cells) + 2 * (len(taps) + STRIP))

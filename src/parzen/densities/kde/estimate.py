@@ -1,0 +1,272 @@
+"""The density that `kde` returns."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from parzen.compiled.jit import Floats, Integers
+from parzen.compiled.threads import lazy
+from parzen.data.extent import Box
+from parzen.data.queries import queries_of
+from parzen.densities.density import Density
+from parzen.densities.grids import MOST_BYTES
+from parzen.densities.kde import layout
+from parzen.densities.kde.bootstrap import Band, reweightings
+from parzen.densities.kde.climbing import climb
+from parzen.densities.kde.domain import fold
+from parzen.densities.kde.folded import Folded
+from parzen.densities.kde.model import Model
+from parzen.densities.kde.wording import describe
+from parzen.densities.storage import State
+from parzen.engine import sphere
+from parzen.engine.cumulative.boxes import Boxes
+from parzen.engine.kernel_sum import KernelSum
+from parzen.engine.mixture import Accuracy
+from parzen.kernels import GAUSSIAN
+
+_GRID_ACCURACY = Accuracy(1e-4, of_peak=True)
+
+
+class _Machinery:
+    """What is built from a model as questions come, and never saved."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self.mixture = model, model.mixture()
+        self.sums = Folded(self.mixture, model.domain) if model.domain else KernelSum(self.mixture)
+
+    @lazy
+    def boxes(self) -> Boxes:
+        return Boxes(self.mixture, self._model.rtol)
+
+    @lazy
+    def running_weights(self) -> Floats:
+        return np.cumsum(self.mixture.weights)  # type: ignore[arg-type]
+
+
+class KernelDensity(Density):
+    """A kernel estimate. Beside what every `Density` has: `leave_one_out`, `gradient` and `band`."""
+
+    __slots__ = ("_built", "_model")
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model.sample.columns, model.sample.n, model.sample.missing)
+        self._model, self._built = model, _Machinery(model)
+
+    @property
+    def kernel(self) -> str:
+        """The kernel's name."""
+        return self._model.kernel.name
+
+    @property
+    def metric(self) -> str:
+        """The metric in use. For one variable all are Euclidean; the hypercube's is Chebyshev."""
+        return self._model.kernel.metric
+
+    @property
+    def bandwidth(self) -> float | Floats:
+        """The bandwidth, in a form that `kde` accepts."""
+        value = self._model.bandwidth.value
+        return value if isinstance(value, float) else value.copy()
+
+    @property
+    def rule(self) -> str | None:
+        """The rule that chose the bandwidth, and why if it is not the one asked for."""
+        return self._model.bandwidth.rule
+
+    @property
+    def rtol(self) -> float:
+        """The largest error of `logpdf`."""
+        return self._model.rtol
+
+    @property
+    def factors(self) -> Floats | None:
+        """If the estimate is adaptive, each fitted row's factor on the bandwidth."""
+        return None if self._model.factors is None else self._model.factors.copy()
+
+    @property
+    def rows(self) -> Integers:
+        """The position in the input of each fitted row: those with no missing value and some weight."""
+        sample = self._model.sample
+        return np.arange(len(sample.points)) if sample.kept is None else np.flatnonzero(sample.kept)
+
+    def leave_one_out(self) -> Floats:
+        """The log-density of each fitted row (see `rows`) under the estimate made without it.
+
+        The bandwidth and factors stay as they are. With `counts`, one occurrence is left out.
+        """
+        sample, built = self._model.sample, self._built
+        if self.n < 2:
+            raise ValueError("leave_one_out needs at least 2 observations, and there is 1")
+        others = built.sums.leave_one_out(Accuracy(self.rtol))
+        weights = np.ones(len(others)) if sample.weights is None else sample.weights
+        if sample.counts is not None:
+            share = 1 / sample.counts  # of the row's own term
+            rest = np.log1p(-share, where=share < 1, out=np.full(len(share), -np.inf))
+            mixed = np.logaddexp(others + np.log(share), self._logpdf(sample.points) + rest)
+            return np.asarray(mixed - math.log1p(-1 / self.n))
+        remaining = sample.mass - weights
+        remaining[weights.argmax()] = np.delete(weights, weights.argmax()).sum()
+        if not remaining.all():
+            raise ValueError("leave_one_out needs at least 2 rows with some weight, and there is 1")
+        return np.asarray(others + math.log(sample.mass) - np.log(remaining))
+
+    def gradient(self, points: Any, *, log: bool = False) -> Any:
+        """The gradient of the density or, if `log`, of its logarithm. It has the shape of `points`."""
+        self._needs_gaussian("gradient")
+        queries, shape = queries_of(points, self._columns, "points")
+        finite = np.isfinite(queries).all(axis=1)
+        out = np.full(queries.shape, np.nan)
+        if not log:
+            out[~np.isnan(queries).any(axis=1)] = 0.0
+        logs, slopes = self._built.sums.slopes(queries[finite], Accuracy(self.rtol))
+        reached = logs > -np.inf
+        scales = 1.0 if log else np.exp(logs[reached])[:, None]
+        out[np.flatnonzero(finite)[reached]] = slopes[reached] * scales
+        return out.reshape(shape if self.dimension == 1 else (*shape, self.dimension))[()]
+
+    def band(
+        self,
+        level: float = 0.95,
+        size: Any = None,
+        limits: Any = None,
+        *,
+        resamples: int = 1000,
+        rng: Any = 0,
+    ) -> Band:
+        """A pointwise bootstrap interval around a 1-D estimate, on its `grid(size, limits)`.
+
+        It shows sampling noise at this bandwidth. The smoothing's own bias is not in it.
+        """
+        if self.dimension > 1:
+            raise ValueError(
+                f"band is for one variable, not {self.dimension}; use marginal(axis).band()"
+            )
+        if not (isinstance(level, Real) and 0 < level < 1):
+            raise ValueError(
+                f"level={level!r} is not a share; give a number between 0 and 1, such as 0.95"
+            )
+        (axis,), values = self.grid(size, limits)
+        most = MOST_BYTES // (16 * len(axis))
+        if not (isinstance(resamples, int | np.integer) and 2 <= resamples <= most):
+            raise ValueError(
+                f"resamples={resamples!r} must be a whole number from 2 to {most:,} for this size "
+                "of grid"
+            )
+        points = queries_of(axis, self._columns, "limits")[0]
+        box = Box([float(points[0, 0])], [float(points[-1, 0])])
+        models = reweightings(self._model, resamples, np.random.default_rng(rng))
+        curves = np.exp([KernelDensity(model)._logpdf_on_grid(points, box) for model in models])
+        ends = np.quantile(curves[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
+        lower, upper = np.maximum(values + (ends - curves[0]), 0.0)
+        return Band(axis, values, lower, upper)
+
+    def __repr__(self) -> str:
+        return describe(self._model)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return KernelDensity, (self._model,)
+
+    def _needs_gaussian(self, question: str) -> None:
+        if self.dimension > 1 and self._model.kernel is not GAUSSIAN:
+            raise ValueError(
+                f"{question} is not available for kernel={self.kernel!r} with "
+                f"metric={self.metric!r} in "
+                f"{self.dimension} dimensions; use kernel='gaussian' with metric='euclidean', or "
+                "sample()"
+            )
+
+    def _logpdf(self, queries: Floats) -> Floats:
+        if self.metric == "haversine":
+            queries = sphere.unit_vectors(queries, "points")
+        return self._built.sums.log_sums(queries, Accuracy(self._model.rtol))
+
+    def _logpdf_on_grid(self, points: Floats, box: Box) -> Floats:
+        if self.metric == "haversine":
+            return self._built.sums.log_sums(sphere.unit_vectors(points, "limits"), _GRID_ACCURACY)
+        return self._built.sums.log_sums(points, _GRID_ACCURACY, box)
+
+    def _probability(self, low: Floats | None, high: Floats | None) -> Floats:
+        self._needs_gaussian("cdf or sf")
+        sums, boxes = self._built.sums, self._built.boxes
+        return (
+            sums.probabilities(boxes, low, high)
+            if isinstance(sums, Folded)
+            else boxes.probabilities(low, high)
+        )
+
+    def _draw(self, rng: np.random.Generator, count: int) -> Floats:
+        model = self._model
+        if model.sample.weights is None:
+            rows = rng.integers(len(model.sample.points), size=count)
+        else:  # searching in order is quicker, even with a shuffle afterwards
+            running = self._built.running_weights
+            rows = running[:-1].searchsorted(np.sort(rng.random(count)) * running[-1], "right")
+            rng.shuffle(rows)
+        centres, widths = model.sample.points.take(rows, axis=0), model.bandwidth.widths
+        factors = np.ones(1) if model.factors is None else model.factors[rows]
+        if self.metric == "haversine":
+            return sphere.scatter(
+                rng, centres, model.kernel, np.broadcast_to(widths[0] * factors, count)
+            )
+        offsets = model.kernel.draw(rng, count, self.dimension)
+        offsets = (
+            offsets @ model.root().T if model.bandwidth.shear is not None else offsets * widths
+        )
+        centres += offsets if model.factors is None else offsets * factors[:, None]
+        return fold(model.domain, centres) if model.domain else centres
+
+    def _moments(self) -> tuple[Floats, Floats]:
+        model, sample = self._model, self._model.sample
+        if model.domain or self.metric == "haversine":
+            self._needs_gaussian("mean or var with bounds, a period or the sphere")
+            return super()._moments()
+        offsets = sample.points - sample.points[0]
+        mean = np.average(offsets, axis=0, weights=sample.weights)
+        between = np.average((offsets - mean) ** 2, axis=0, weights=sample.weights)
+        growth = (
+            1.0 if model.factors is None else np.average(model.factors**2, weights=sample.weights)
+        )
+        within = (model.root() ** 2).sum(axis=1) * model.kernel.deviation(self.dimension) ** 2
+        return sample.points[0] + mean, between + growth * within
+
+    def _modes(self) -> Floats:
+        self._needs_gaussian("modes")
+        domain = self._model.domain
+        if self.dimension == 1:
+            return self._curve().peaks(periodic=bool(domain and domain[0].periodic))[:, None]
+        return climb(self._model, lambda points: self._built.sums.slopes(points, Accuracy(1e-11)))
+
+    def _marginal(self, axes: list[int]) -> Density:
+        self._needs_gaussian("marginal")
+        return KernelDensity(self._model.marginal(axes))
+
+    def _conditional(self, axes: list[int], values: Floats) -> Density:
+        self._needs_gaussian("conditional")
+        return KernelDensity(self._model.conditional(axes, values))
+
+    def _support(self) -> Box:
+        return layout.box_within(self._model, self._model.kernel.radius)
+
+    def _bulk(self, depth: float) -> Box:
+        return layout.box_within(
+            self._model, layout.PAST_THE_EDGE * self._model.kernel.reach(depth)
+        )
+
+    def _axis_by_mass(self, low: float, high: float) -> Floats:
+        return layout.axis_by_mass(self._model, low, high)
+
+    def _kinks(self) -> Floats:
+        return layout.kinks(self._model)
+
+    def _state(self) -> State:
+        sample, _, bandwidth, rtol, domain, factors = self._model
+        masses = {"weights": sample.weights} if sample.counts is None else {"counts": sample.counts}
+        arrays = {"points": sample.points, "kept": sample.kept, "bandwidth": bandwidth.value}
+        arrays |= masses | {"domain": domain, "factors": factors}
+        settings = {"kernel": self.kernel, "metric": self.metric, "rule": self.rule, "rtol": rtol}
+        present = {
+            name: np.asarray(array, float) for name, array in arrays.items() if array is not None
+        }
+        return State("kde", self._columns, self.n, self.missing, settings, present)

@@ -1,0 +1,172 @@
+"""Make a kernel estimate from a user's arguments, or from a saved state."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.columns import Column
+from parzen.data.extent import extent
+from parzen.data.sample import Sample, sample_of
+from parzen.data.tables import values_of
+from parzen.densities.kde.domain import Axis, Domain, check_images, domain_of, fold
+from parzen.densities.kde.estimate import KernelDensity
+from parzen.densities.kde.model import Model
+from parzen.densities.storage import State
+from parzen.kernels import kernel_named
+from parzen.selection.bandwidths import bandwidth_for
+
+
+def kde(
+    data: Any,
+    *,
+    bandwidth: Any = "auto",
+    kernel: str = "gaussian",
+    metric: str = "euclidean",
+    bounds: Any = None,
+    period: Any = None,
+    adaptive: Any = False,
+    weights: Any = None,
+    counts: Any = None,
+    rtol: float = 1e-6,
+) -> KernelDensity:
+    """The kernel density estimate 1/(n·hᵈ) Σ K((x − xᵢ)/h).
+
+    Parameters
+    ----------
+    data
+        n values, or a table of shape (n, d): a list, an array, or a pandas, polars or Arrow
+        object. Rows with a missing value are left out and counted.
+    bandwidth
+        A number in the data's units, one for each axis, a d×d matrix in squared units, or the name
+        of a rule (see `bandwidth`). It is the standard deviation of the Gaussian, the radius of a
+        compact kernel and the side of the hypercube.
+    kernel
+        "gaussian", "tophat", "epanechnikov", "exponential", "linear", "cosine", "biweight",
+        "triweight" or "hypercube".
+    metric
+        "euclidean", "manhattan", "chebyshev", or "haversine" for (latitude, longitude) in radians.
+    bounds
+        (low, high), at which the kernels reflect; or such a pair for each axis, in order or by
+        name. None leaves an end or an axis open.
+    period
+        The length after which an axis wraps, or its (low, high); or one for each axis.
+    adaptive
+        True widens kernels where the data are sparse, by Abramson's square-root law. An array
+        gives each row's factor on the bandwidth.
+    weights, counts
+        For each row, its importance or else how often it occurred. Either may name a column.
+    rtol
+        `logpdf` is within this of the exact logarithm at every point, however far from the data.
+        0 asks for rounding error only.
+
+    >>> d = kde([4, 5, 5, 6, 12, 14, 15, 15, 16, 17], bandwidth=4, kernel="hypercube")
+    >>> d.pdf([3, 10, 15]).round(6).tolist()
+    [0.025, 0.0, 0.1]
+    """
+    if not (isinstance(rtol, (float, Real)) and 0 <= rtol < 1):
+        raise ValueError(f"rtol={rtol!r} is not a tolerance; give a number from 0 to below 1")
+    sample = for_rule = sample_of(data, weights, counts)
+    shape = kernel_named(kernel, metric, len(sample.columns))
+    domain = None if bounds is None and period is None else domain_of(bounds, period, sample)
+    if domain and any(axis.periodic for axis in domain):
+        sample = _folded(sample, domain)
+        for_rule = (
+            _folded(sample, _cut_where_sparse(sample, domain))
+            if isinstance(bandwidth, str)
+            else sample
+        )
+    model = Model(sample, shape, bandwidth_for(for_rule, bandwidth, shape), float(rtol), domain)
+    if adaptive is not False:
+        model = model._replace(factors=_factors(adaptive, model))
+    return KernelDensity(_checked(model))
+
+
+def restore(state: State) -> KernelDensity:
+    """The inverse of `KernelDensity._state`. It checks all that `kde` would."""
+    settings, arrays = state.settings, state.arrays
+    sample = sample_of(arrays["points"], arrays.get("weights"), arrays.get("counts"))
+    kept = arrays["kept"] > 0 if "kept" in arrays else None
+    rows = len(sample.points) if kept is None else kept.sum()
+    if sample.kept is not None or (rows, len(state.columns)) != sample.points.shape:
+        raise ValueError("its arrays do not match")
+    sample = sample._replace(columns=state.columns, n=state.n, missing=state.missing)
+    kernel = kernel_named(settings["kernel"], settings["metric"], len(state.columns))
+    bandwidth = bandwidth_for(sample, arrays["bandwidth"], kernel)._replace(rule=settings["rule"])
+    domain = None
+    if "domain" in arrays:
+        domain = tuple(
+            Axis(low, high, bool(wraps)) for low, high, wraps in arrays["domain"].tolist()
+        )
+    model = Model(sample, kernel, bandwidth, float(settings["rtol"]), domain)
+    factors = _factors(arrays["factors"], model) if "factors" in arrays else None
+    return KernelDensity(
+        _checked(model._replace(sample=sample._replace(kept=kept), factors=factors))
+    )
+
+
+def _checked(model: Model) -> Model:
+    if model.domain:
+        if model.bandwidth.shear is not None:
+            raise ValueError(
+                "bounds and period do not work with a matrix bandwidth; give a number, or one "
+                "for each axis"
+            )
+        if model.kernel.metric == "haversine":
+            raise ValueError(
+                "bounds and period do not work with metric='haversine', which wraps by itself; "
+                "leave them out"
+            )
+        check_images(model.domain, [span * model.kernel.reach(25.0) for span in model.spans()])
+    if (
+        model.factors is not None
+        and model.kernel.compact
+        and np.ptp(model.mixture().log_heights()) > 650
+    ):
+        raise ValueError(
+            f"adaptive {model.kernel.name} kernels differ in height by more than a float can hold "
+            "in so many dimensions; use kernel='gaussian'"
+        )
+    return model
+
+
+def _folded(sample: Sample, domain: Domain) -> Sample:
+    points = fold(domain, sample.points, periodic_only=True)
+    return sample._replace(points=points, box=extent(points) or sample.box)
+
+
+def _cut_where_sparse(sample: Sample, domain: Domain) -> Domain:
+    """The same cycles, cut opposite the data's mean direction so that a rule sees their true spread."""
+    axes = []
+    for (low, high, periodic), values in zip(domain, sample.points.T, strict=True):
+        if periodic:
+            directions = np.exp(2j * math.pi * (values - low) / (high - low))
+            turn = (
+                float(np.angle(np.average(directions, weights=sample.weights))) / (2 * math.pi)
+                - 0.5
+            )
+            low, high = low + turn * (high - low), high + turn * (high - low)
+        axes.append(Axis(low, high, periodic))
+    return tuple(axes)
+
+
+def _factors(adaptive: Any, model: Model) -> Floats | None:
+    sample = model.sample
+    if adaptive is None or isinstance(adaptive, bool | np.bool_):
+        if not adaptive:
+            return None
+        pilot = KernelDensity(_checked(model))._logpdf(sample.points)
+        return np.asarray(np.exp((np.average(pilot, weights=sample.weights) - pilot) / 2))
+    factors = Column().encode(values_of(adaptive, "adaptive"), "adaptive")
+    rows = len(sample.points if sample.kept is None else sample.kept)
+    if len(factors) != rows:
+        raise ValueError(
+            f"adaptive has {len(factors)} values for {rows} rows; give True, or a factor for each "
+            "row"
+        )
+    factors = factors.copy() if sample.kept is None else factors[sample.kept]
+    if len(wrong := factors[~((factors > 1e-100) & (factors < 1e100))]):
+        raise ValueError(f"adaptive has {wrong[0]}; give positive, finite factors")
+    return factors

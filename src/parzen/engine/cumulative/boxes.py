@@ -1,0 +1,114 @@
+"""The probability of any box, from orthants and, for a matrix bandwidth, a quadrature."""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.compiled.threads import lazy
+from parzen.data.extent import Box
+from parzen.engine.cumulative.orthants import Orthants
+from parzen.engine.mixture import Mixture
+from parzen.engine.routes import some_rows
+
+_MOST_SHIFTS = 8192
+_FARTHEST_SHIFT = 6.5
+
+
+class Boxes:
+    """A mixture's probabilities. Corners may be infinite, but not NaN."""
+
+    def __init__(self, mixture: Mixture, rtol: float) -> None:
+        widths, self._shifts, self._shares = _without_shear(mixture)
+        self._mixture = mixture._replace(
+            widths=widths, shear=None, log_factor=-math.log(mixture.mass)
+        )
+        self._rtol, self._lower = rtol, Orthants(self._mixture, rtol)
+
+    def probabilities(self, low: Floats | None, high: Floats | None) -> Floats:
+        """P(low < X ≤ high) on every axis at once. None stands for no end."""
+        if len(self._shares) == 1:
+            return self._moved(low, high, self._shifts[0])
+        terms = zip(self._shares, self._shifts, strict=True)
+        return np.asarray(sum(share * self._moved(low, high, shift) for share, shift in terms))
+
+    def _moved(self, low: Floats | None, high: Floats | None, shift: Floats) -> Floats:
+        side = self._lower
+        if high is None:
+            assert low is not None
+            side, low, high, shift = self._upper, None, -low, -shift
+        in_all = len(high) * len(self._shares)
+        if side.is_small(in_all):
+            return side.by_terms(low, high, shift)
+        if shift.any():
+            move = shift * self._mixture.widths
+            low, high = None if low is None else low - move, high - move
+        if low is None:
+            return side.below(high, in_all)
+        # Corners cancel, so they are taken from the side where they hold less mass.
+        with np.errstate(invalid="ignore", over="ignore"):
+            upper = (
+                np.nan_to_num(
+                    (low - self._middle + (high - self._middle)) / self._mixture.widths
+                ).sum(axis=1)
+                > 0
+            )
+        out = np.empty(len(high))
+        out[~upper] = _by_corners(self._lower, low[~upper], high[~upper], in_all)
+        if upper.any():
+            out[upper] = _by_corners(self._upper, -high[upper], -low[upper], in_all)
+        return out
+
+    @lazy
+    def _upper(self) -> Orthants:
+        """The mirror image, whose lower tails are the mixture's upper ones."""
+        low, high = ([-end for end in corner] for corner in reversed(self._mixture.box))
+        return Orthants(
+            self._mixture._replace(points=-self._mixture.points, box=Box(low, high)), self._rtol
+        )
+
+    @lazy
+    def _middle(self) -> Floats:
+        return np.asarray(np.median(some_rows(self._mixture.points, 255), axis=0))
+
+
+def _by_corners(side: Orthants, low: Floats, high: Floats, in_all: int) -> Floats:
+    out = np.zeros(len(high))
+    for lows in product((False, True), repeat=high.shape[1]) if len(high) else ():
+        corners = np.where(lows, low, high)
+        if (corners == corners[0]).all():  # as when the boxes share a bound
+            corners = corners[:1]
+        out += (-1) ** sum(lows) * side.below(corners, in_all)
+    return np.maximum(out, 0.0)
+
+
+def _without_shear(mixture: Mixture) -> tuple[list[float], Floats, Floats]:
+    """A Gaussian kernel as an average of shifted copies of one whose axes are independent.
+
+    Returns that one's widths, the shifts in those widths, and their shares.
+    """
+    dimension = len(mixture.widths)
+    if mixture.shear is None:
+        return mixture.widths, np.zeros((1, dimension)), np.ones(1)
+    root = np.linalg.inv(mixture.shear) * mixture.widths
+    spreads = np.hypot.reduce(root, axis=1)
+    directions, deviations, _ = np.linalg.svd(root / spreads[:, None])
+    ratios = deviations[:-1] / deviations[-1]
+    # The trapezoid rule is good to 1e-8 when its step is the width of what it integrates.
+    counts = np.floor(_FARTHEST_SHIFT * ratios)
+    if np.log(2 * counts + 1).sum() <= math.log(_MOST_SHIFTS * dimension):
+        axes = [
+            np.arange(-count, count + 1) / ratio
+            for count, ratio in zip(counts, ratios, strict=True)
+        ]
+        nodes = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, dimension - 1)
+        nodes = nodes[np.linalg.norm(nodes, axis=1) <= _FARTHEST_SHIFT]
+        shares = np.exp(-0.5 * (nodes**2).sum(axis=1))
+    else:
+        from scipy.stats import qmc
+
+        nodes = qmc.MultivariateNormalQMC(np.zeros(dimension - 1), rng=0).random(_MOST_SHIFTS)
+        shares = np.ones(len(nodes))
+    shifts = (nodes * np.sqrt(ratios**2 - 1)) @ directions[:, :-1].T
+    return (spreads * deviations[-1]).tolist(), shifts, shares / shares.sum()
