@@ -188,7 +188,7 @@ def test_a_fallback_is_stated():
         ([0, 1, 3], "isj", "auto, as isj has no solution"),
         (np.round(G(80)), "lscv", "auto, as lscv has no optimum"),
         (Z(100), "bcv", "oversmoothed, as bcv has no minimum"),
-        (np.r_[G(60), 1e200 * (5 + G(40))], "auto", "silverman, as auto cannot span"),
+        (np.r_[G(60), 50 + G(40)] * 1e-300, "auto", "silverman, as auto cannot span"),
         (G(2, 3), "mlcv", "auto, as mlcv needs 3 distinct rows"),
     ],
 )

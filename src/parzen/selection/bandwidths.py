@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.data.columns import Column
+from parzen.data.ranges import length_of
 from parzen.data.sample import Sample, sample_of
-from parzen.data.tables import array_of, values_of
+from parzen.data.tables import array_of
 from parzen.kernels import Kernel, kernel_named
-
-_LEAST, _MOST = 1e-300, 1e300
+from parzen.selection.limits import LEAST, MOST, out_of_range, within_limits
 
 
 class Bandwidth(NamedTuple):
@@ -64,7 +63,7 @@ def bandwidth(
 
 def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
     dimension, rule = len(sample.columns), None
-    if type(given) is float and _LEAST < given < _MOST:
+    if type(given) is float and LEAST < given < MOST:
         return Bandwidth(given, [given] * dimension, None)
     on_sphere = kernel.metric == "haversine"
     if isinstance(given, str):
@@ -87,10 +86,11 @@ def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
             "number, "
             f"one for each axis, a {dimension}×{dimension} matrix or the name of a rule"
         )
-    if not ((value > _LEAST) & (value < _MOST)).all():
+    if not within_limits(value):
+        if rule is not None:
+            raise out_of_range(given)
         raise ValueError(
-            f"bandwidth={rule or given!r} is not positive and finite; give numbers from {_LEAST} "
-            f"to {_MOST}, "
+            f"bandwidth={given!r} is not positive and finite; give numbers from {LEAST} to {MOST}, "
             "or the name of a rule"
         )
     widths = np.broadcast_to(value, dimension).tolist()
@@ -112,30 +112,22 @@ def _numbers(given: Any, sample: Sample) -> Floats:
         and not any(map(np.ndim, given))
     ):
         return np.array(
-            [_number(item, [column]) for item, column in zip(given, sample.columns, strict=True)]
+            [
+                length_of(item, column, "bandwidth")
+                for item, column in zip(given, sample.columns, strict=True)
+            ]
         )
     array = array_of(given, "bandwidth")
     if array.dtype.kind in "fiu":
         return np.array(array, np.float64)
+    # A duration that is shared must suit every column.
+    strictest = min(sample.columns, key=lambda column: column.kind != "f")
     return np.reshape(
         [
-            _number(item, sample.columns)
+            length_of(item, strictest, "bandwidth")
             for item in (array.ravel() if array.dtype.kind == "m" else array.ravel().tolist())
         ],
         array.shape,
-    )
-
-
-def _number(item: Any, columns: Any) -> float:
-    values = values_of([item], "bandwidth")
-    kind = values.present.dtype.kind
-    if kind in "fiu" and len(values.present):
-        return float(values.present[0])
-    if kind == "m" and all(column.kind != "f" for column in columns):
-        return float(Column(kind="m").encode(values, "bandwidth")[0])
-    raise TypeError(
-        f"bandwidth={item!r} is not a number; give a number, the name of a rule or, for times, a "
-        "duration"
     )
 
 

@@ -30,6 +30,7 @@ def oversmoothed(line: Line) -> float:
 
 def least_squares(line: Line) -> float:
     """The minimum of an unbiased estimate of the integrated squared error."""
+    _require_pairs(line)
     size, roughness = line.size, line.pairs.roughness
 
     def error(h: float) -> float:
@@ -60,6 +61,7 @@ def biased(line: Line) -> float:
 
 def likelihood(line: Line) -> float:
     """The maximum of the leave-one-out likelihood."""
+    _require_pairs(line)
     values, masses, _ = line.distinct.column
     points = standardised(values[:, None], line.centre, line.unit)
     shares, own = masses / masses.sum(), line.distinct.own / masses.sum()
@@ -76,9 +78,12 @@ def likelihood(line: Line) -> float:
     return _lowest_minimum(line, loss)
 
 
-def _lowest_minimum(line: Line, criterion: Callable[[float], float]) -> float:
+def _require_pairs(line: Line) -> None:
     if line.size < 2:
         raise NoAnswer("needs 2 effective observations")
+
+
+def _lowest_minimum(line: Line, criterion: Callable[[float], float]) -> float:
     guess = local_sheather_jones(line)
     found = local_minima(criterion, max(guess / _RANGE, line.finest), guess * _RANGE)
     if not found:

@@ -14,6 +14,7 @@ from parzen.selection.criteria import (
     least_squares_loss,
     likelihood_loss,
 )
+from parzen.selection.limits import within_limits
 from parzen.selection.line import choose_on_line, column_of
 from parzen.selection.outliers import log_background
 from parzen.selection.plug_in import local_sheather_jones
@@ -29,6 +30,7 @@ _QUICK_WORK = 2e8  # pairs times axes
 _PRIOR = 20.0  # the inverse variance of a log width about its first guess
 _LEEWAY = 0.05
 _MOST_NARROWING = math.log(4)
+_FARTHEST_GUESS = math.log(1e80)  # beyond it, squared offsets in widths overflow
 _FAR_BELOW, _FAR_ABOVE = math.log(1e4), math.log(30)
 
 
@@ -43,6 +45,8 @@ class Margin(NamedTuple):
     least: float
     """The least bandwidth that keeps the column's ties from passing for structure."""
     rounded: bool
+    levels: Floats | None = None
+    """The distinct values, if arithmetic has blurred them."""
 
 
 def margin_of(column: Sample) -> Margin:
@@ -54,7 +58,19 @@ def margin_of(column: Sample) -> Margin:
     distinct = line.distinct
     least = width if distinct.cut > 0.1 else line.least * line.unit
     rounded = distinct.step > 0 and not distinct.copies
-    return Margin(line.centre, line.unit, width * line.size**0.2 / 1.06, least, rounded)
+    levels = distinct.column.values if distinct.blurred else None
+    return Margin(line.centre, line.unit, width * line.size**0.2 / 1.06, least, rounded, levels)
+
+
+def _on_levels(sample: Sample, margins: list[Margin]) -> Sample:
+    """With blurred ties made exact, so that equal rows are seen to be equal."""
+    if all(margin.levels is None for margin in margins):
+        return sample
+    points = sample.points.copy()
+    for line, margin in zip(points.T, margins, strict=True):
+        if margin.levels is not None:
+            line[:] = margin.levels[margin.levels.searchsorted(line, "right") - 1]
+    return sample._replace(points=points)
 
 
 class Joint:
@@ -62,7 +78,13 @@ class Joint:
 
     def __init__(self, sample: Sample, most_rows: int) -> None:
         margins = [margin_of(column_of(sample, axis)) for axis in range(len(sample.columns))]
-        centres, self.units, spreads, self.least, rounded = np.array(margins).T
+        centres, self.units, spreads, self.least, rounded = np.array([m[:5] for m in margins]).T
+        if not (
+            within_limits(np.r_[self.units, spreads])
+            and np.abs(np.log(spreads) - np.log(self.units)).max() < _FARTHEST_GUESS
+        ):
+            raise NoAnswer("cannot span so many powers of ten")
+        sample = _on_levels(sample, margins)
         self.rows = distinct_rows(sample, centres, self.units, bool(rounded.all()), most_rows)
         self.guess = normal_guess(spreads / self.units, self.rows, len(margins))
         self.floor = log_floor(self.least / self.units)

@@ -24,6 +24,8 @@ class Line:
     def __init__(self, distinct: Distinct, deviation: float, cell: float = 0.0) -> None:
         self.distinct, self.size = distinct, distinct.column.size
         self.unit = min(deviation, quartile_range(distinct.column) / 1.349 or deviation)
+        if not 0 < self.unit < math.inf:
+            raise NoAnswer("cannot span so many powers of ten")
         values, masses, _ = distinct.column
         self.cumulative = np.cumsum(masses)
         # A value near the median, and the same one however rounding breaks an even split.

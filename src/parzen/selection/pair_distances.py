@@ -48,12 +48,14 @@ class PairDistances:
     def _table(self, level: int, cell: float) -> Floats:
         """The share of all pairs at each whole number of cells apart."""
         if level not in self._tables:
-            count = 2 * len(self._values)
+            width, count = cell * self._unit, 2 * len(self._values) + 2
+            if not 0 < width < math.inf:
+                raise NoAnswer("cannot span so many powers of ten")
             table, buffer = np.zeros(_LAGS), np.zeros(3 * _LAGS)
             _correlate(
                 self._values,
                 self._shares,
-                cell * self._unit,
+                width,
                 np.empty(count, np.int64),
                 np.empty(count),
                 buffer,

@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from parzen.selection.line import Line
+from parzen.selection.needles import MOST_WIDENING, least_smooth, without_needles
 from parzen.selection.pair_distances import own_roughness
-from parzen.selection.search import fixed_point
+from parzen.selection.search import NoAnswer, fixed_point
 
 _STAGES = 7
+_MOST_RESCALINGS = 100
 
 
 def _optimum(line: Line, pilot: float) -> float:
@@ -44,14 +46,20 @@ def sheather_jones(line: Line, spread: float = 1.0) -> float:
 
 
 def local_sheather_jones(line: Line) -> float:
-    """The same, with pilots scaled to the modes and not to the gaps between them."""
-    spread = _local_spread(line)
-    while True:
-        bandwidth = sheather_jones(line, spread)
+    """The same, with pilots scaled to the modes and not to the gaps, and leaving few needles."""
+    spread, least = _local_spread(line), least_smooth(line)
+    for _ in range(_MOST_RESCALINGS):
+        try:
+            bandwidth = sheather_jones(line, spread)
+        except NoAnswer:  # it ran off into a spike
+            if least > 0:
+                return MOST_WIDENING * least
+            raise
         implied = bandwidth * line.size**0.2 / 1.06  # the normal that would get this one
-        if implied > spread / 5:
-            return bandwidth
+        if implied > spread / 5 or bandwidth < least / MOST_WIDENING:
+            return without_needles(bandwidth, least)
         spread = implied
+    raise NoAnswer("has no solution")
 
 
 def improved_sheather_jones(line: Line) -> float:

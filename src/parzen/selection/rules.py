@@ -1,5 +1,6 @@
 """The bandwidth rules by name: where each applies, and what stands in when it cannot decide."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.sample import Sample
 from parzen.selection import cross_validation, joint, plug_in, spherical
+from parzen.selection.limits import out_of_range, within_limits
 from parzen.selection.line import Line, choose_on_line
 from parzen.selection.plug_in_matrix import MOST_DIMENSIONS
 from parzen.selection.search import NoAnswer
@@ -49,15 +51,21 @@ def choose(sample: Sample, rule: str, on_sphere: bool = False) -> Choice:
         _require_spread(sample, rule)
     apply = _on_sphere if on_sphere else _on_line if len(sample.columns) == 1 else _jointly
     try:
-        return Choice(apply(sample, rule), rule)
+        return Choice(_usable(apply(sample, rule)), rule)
     except cross_validation.Oversmoothed as reason:
         bound, _ = choose_on_line(sample, cross_validation.oversmoothed)
         return Choice(np.array([bound]), f"oversmoothed, as {rule} {reason}")
     except NoAnswer as reason:
-        try:
-            return Choice(apply(sample, "auto"), f"auto, as {rule} {reason}")
-        except NoAnswer:
-            return Choice(apply(sample, "silverman"), f"silverman, as {rule} {reason}")
+        for other in () if rule in _FORMULAS else ("auto", "silverman", "scott"):
+            with contextlib.suppress(NoAnswer):
+                return Choice(_usable(apply(sample, other)), f"{other}, as {rule} {reason}")
+    raise out_of_range(rule)
+
+
+def _usable(found: Floats) -> Floats:
+    if not within_limits(found.diagonal() if found.ndim == 2 else found):
+        raise NoAnswer("cannot span so many powers of ten")
+    return found
 
 
 def _on_line(sample: Sample, rule: str) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.data.sample import Sample
+from parzen.selection.blur import sharpened
 
 
 def deviations(sample: Sample) -> Floats:
@@ -54,6 +55,11 @@ def sorted_column(sample: Sample, axis: int) -> Sorted:
     return Sorted(line[order], masses[order], sample.size)
 
 
+def unblurred(column: Sorted, counted: bool) -> Sorted:
+    """With the ties that arithmetic has blurred made exact. If `counted`, masses are rows."""
+    return column._replace(values=sharpened(column.values, column.masses if counted else None))
+
+
 def rounding_noise(value: float) -> float:
     """Numbers this close to `value` are taken to be `value`, reached by other arithmetic."""
     return 4 * math.ulp(value)
@@ -85,6 +91,8 @@ def robust_deviations(sample: Sample, normal_range: float = 1.349) -> Floats:
     """The lesser of the deviation and the quartile range / `normal_range`, unless that is 0."""
     spreads = deviations(sample)
     for axis, spread in enumerate(spreads):
-        quartiles = quartile_range(sorted_column(sample, axis))
+        quartiles = quartile_range(
+            unblurred(sorted_column(sample, axis), sample.counts is not None)
+        )
         spreads[axis] = min(spread, quartiles / normal_range or spread)
     return spreads

@@ -11,7 +11,7 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.data.sample import Sample
-from parzen.selection.spread import Sorted, sorted_column
+from parzen.selection.spread import Sorted, sorted_column, unblurred
 
 LEAST_STEPS = 0.5  # a Gaussian this wide leaves a ripple of 1.4% on rounded data
 _NEIGHBOURS = np.arange(-3, 4)
@@ -28,10 +28,14 @@ class Distinct(NamedTuple):
     """Whether most ties are copies of a row, and not the work of rounding."""
     cut: float = 0.0
     """The share of the mass that was cut from point masses."""
+    blurred: bool = False
+    """Whether some values stand for slightly greater ones too."""
 
 
 def distinct_values(sample: Sample, axis: int = 0) -> Distinct:
-    values, masses, size = column = sorted_column(sample, axis)
+    recorded = sorted_column(sample, axis)
+    values, masses, size = column = unblurred(recorded, sample.counts is not None)
+    blurred = values is not recorded.values
     apart = np.diff(values) > 4 * np.abs(np.spacing(values[1:]))
     if apart.all() and sample.counts is None:
         return Distinct(column, 0.0, masses)
@@ -59,7 +63,7 @@ def distinct_values(sample: Sample, axis: int = 0) -> Distinct:
     if copies:
         own, size = masses, effective_size(masses)
     cut = float(1 - masses.sum() / whole)
-    return Distinct(Sorted(values, masses, float(size)), step, own, copies, cut)
+    return Distinct(Sorted(values, masses, float(size)), step, own, copies, cut, blurred)
 
 
 def share_to_keep(rows: Floats, usual: Floats | float) -> Floats:
