@@ -1,15 +1,20 @@
 import gzip
 import io
 import os
+import re
 import subprocess
 import sys
+from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 from scipy.stats import norm
 
+import parzen as pz
 from parzen.cli import main
+from parzen.selection.rules import RULES
 
 X = np.array([1.0, 2.5, 4.0, 8.0, 9.5])
 Y = np.array([30.0, 10.0, 25.0, 20.0, 45.0])
@@ -76,6 +81,91 @@ def test_dates(run):
     assert_density(result["density"], bumps([2, 4, 6], [1, 3, 4, 8, 9], 1).mean(axis=1) / 86400)
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_every_rule_works_and_is_listed(run, rule):
+    result = table(run(f"kde data.csv x --bandwidth {rule}"))
+    assert_density(result["density"], pz.kde(X, bandwidth=rule).pdf(result["x"]))
+    assert rule in re.findall(r"\w+", run("kde --help").out)
+    assert f"`{rule}`" in (Path(__file__).parents[2] / "docs/command-line.md").read_text()
+
+
+def test_a_bandwidth_matrix(run):
+    result = table(run("kde data.csv x y --bandwidth plugin --size 9"))
+    expected = pz.kde(np.c_[X, Y], bandwidth="plugin").pdf(result["x", "y"].to_numpy())
+    assert_density(result["density"], expected)
+    run("kde data.csv x y --bandwidth plugin -o a.svg")
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        ("x --bounds 0,", {"bounds": (0, None)}),
+        ("x --bounds ,10", {"bounds": (None, 10)}),
+        ("x --period 10", {"period": 10}),
+        ("x --period -5,5", {"period": (-5, 5)}),
+        ("x --adaptive", {"adaptive": True}),
+        ("x y --bounds 0,", {"bounds": (0, None)}),
+        ("x y --bounds , --bounds 9,46", {"bounds": [None, (9, 46)]}),
+        ("x y --period 10 --period none", {"period": [10, None]}),
+    ],
+)
+def test_bounds_periods_and_adaptive_widths(run, options, settings):
+    points = table(run(f"kde data.csv {options} --size 9")).to_numpy()
+    density = pz.kde(np.c_[X, Y][:, : points.shape[1] - 1], **settings)
+    assert_density(points[:, -1], density.pdf(points[:, :-1]))
+
+
+def test_bounds_and_periods_of_dates(run):
+    assert table(run("kde data.csv day --bounds 2024-01-01,"))["day"].dt.year().min() == 2024
+    days = table(run("kde data.csv day --period 604800"))["day"]
+    assert days.max() - days.min() == timedelta(days=7)
+
+
+def test_long_whole_numbers(run, tmp_path):
+    first = 1_700_000_000_000_000_001
+    (tmp_path / "t.csv").write_text(
+        "\n".join(["t", *(str(first + k) for k in (0, 300, 700, 1000))])
+    )
+    result = table(run(f"kde t.csv t --bandwidth scott --size 2 --limits {first},{first + 1000}"))
+    assert result["t"].to_list() == [first, first + 1000]
+    assert result["density"][0] == pytest.approx(5.35145e-4, rel=1e-4)
+    output = run("kde t.csv")
+    assert table(output)["value"].dtype == pl.Int64
+    assert "coarse" not in output.err
+
+
+def test_long_whole_numbers_beside_floats(run, tmp_path):
+    times = 1_700_000_000_000_000_001 + np.array([0, 300, 700, 1000, 1100])
+    pl.DataFrame({"t": times, "x": X}).write_csv("t.csv")
+    output = run("kde t.csv")
+    assert set(table(output)["column"]) == {"t", "x"}
+    assert "rounded the values of 't'" in output.err
+    run("kde t.csv t x -o t.svg")
+
+
+def test_durations_and_nested_columns(run):
+    waits = [timedelta(seconds=x) for x in X]
+    frame = {"wait": waits, "x": X, "tags": [[1, 2]] * 5, "point": [{"a": 1}] * 5}
+    pl.DataFrame(frame).write_parquet("w.parquet")
+    result = table(run("kde w.parquet wait --bandwidth 1.5 --size 3 --limits 0,1 --bounds -50,"))
+    assert result["wait"].to_list() == [0, 0.5, 1]
+    assert_density(result["density"], bumps([0, 0.5, 1], X, 1.5).mean(axis=1))
+    run("kde w.parquet wait -o out.parquet")
+    assert pl.read_parquet("out.parquet")["wait"].dtype == pl.Duration
+    run("kde w.parquet wait -o out.svg")
+    notes = run("kde w.parquet").err
+    for reason in ["durations; name it", "'tags': it holds lists\n", "'point': it holds records\n"]:
+        assert reason in notes
+
+
+@pytest.mark.parametrize("sentinel", ["9999-12-31", "0001-01-01"])
+@pytest.mark.parametrize("options", ["day", "day x", "day --bandwidth scott"])
+def test_a_date_at_the_end_of_the_calendar(run, tmp_path, sentinel, options):
+    (tmp_path / "data.csv").write_text(TEXT + f"f,3,15,1,{sentinel},7,6\n")
+    run(f"kde data.csv {options} -o out.svg")
+    run(f"kde data.csv {options} --size 9")
+
+
 def test_every_numeric_column_and_the_reasons_for_the_rest(run):
     output = run("kde data.csv --counts times")
     curves = table(output).partition_by("column")
@@ -126,7 +216,7 @@ def test_contours_leave_a_far_outlier_out_of_view(run, tmp_path):
         ("absent.csv", "'absent.csv'"),
         ("--example rose", "use --example iris"),
         ("data.csv tmies", "did you mean 'times'?"),
-        ("data.csv label", "numbers or dates"),
+        ("data.csv label", "numbers, dates or durations"),
         ("data.csv dirty", "'oops' on line 4"),
         ("data.csv same", "same"),
         ("data.csv x X", "named twice"),
@@ -136,6 +226,13 @@ def test_contours_leave_a_far_outlier_out_of_view(run, tmp_path):
         ("data.csv --bandwidth best", "silverman"),
         ("data.csv --kernel round", "gaussian"),
         ("data.csv x --limits 5,1", "--limits '5,1'"),
+        ("data.csv x --limits 1,", "--limits '1,'"),
+        ("data.csv x --bounds 0", "--bounds '0'"),
+        ("data.csv x --bounds 5,1", "--bounds '5,1'"),
+        ("data.csv x --bounds 2,", "outside bounds"),
+        ("data.csv x --bounds 0, --bounds 0,", "one for each column"),
+        ("data.csv x --period -3", "--period '-3'"),
+        ("data.csv x --period 12 --bounds 0,", "both bounds and a period"),
         ("data.csv day --limits 1,5", "2024-01-01,2024-12-31"),
         ("data.csv x y --size 100000", "--size 100000"),
         ("data.csv --encoding klingon", "--encoding 'klingon'"),

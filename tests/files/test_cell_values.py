@@ -1,5 +1,7 @@
+import io
 from datetime import date, datetime
 
+import polars as pl
 import pytest
 
 from parzen.data.files import ReadOptions, read_table
@@ -32,6 +34,27 @@ def column(cells, separator="\t", beside="7", **options):
 )
 def test_spellings_of_numbers(cells):
     assert column(cells).values.to_list() == [1200.5, -35, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1700000000000000001", "NA", "-5"], [1700000000000000001, None, -5]),
+        (["1,700,000,000,000,000,001", "(5)"], [1700000000000000001, -5]),
+        (["18000000000000000001 ns", "5 ns"], [18000000000000000001, 5]),
+        (["1700000000000000001", "0.5"], [1.7e18, 0.5]),
+        (["1" + "0" * 30, "5"], [1e30, 5]),
+    ],
+)
+def test_long_whole_numbers_stay_exact(cells, expected):
+    assert column(cells).values.to_list() == expected
+
+
+def test_long_whole_numbers_in_parquet_stay_exact():
+    content, first = io.BytesIO(), 1700000000000000001
+    pl.DataFrame({"x": [first, first + 1]}).write_parquet(content)
+    table = read_table(content.getvalue(), ReadOptions(missing=(str(first),)))
+    assert table.column("x").values.to_list() == [None, first + 1]
 
 
 def test_indian_grouping():

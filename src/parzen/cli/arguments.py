@@ -1,5 +1,6 @@
 """Turn the text of numerical options into what the library takes."""
 
+import contextlib
 import math
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -30,13 +31,33 @@ def parse_bandwidth(text: str, names: list[str]) -> str | list[float]:
 
 def parse_limits(texts: list[str], columns: dict[str, Column]) -> dict[str, Range]:
     """The range of each column, or none."""
+    return {
+        name: _parse_range(text, columns[name], "--limits")
+        for name, text in _by_column(texts, columns, "--limits").items()
+    }
+
+
+def parse_bounds(texts: list[str], columns: dict[str, Column]) -> dict[str, Range]:
+    """The same, with None for an end that is left empty."""
+    return {
+        name: _parse_range(text, columns[name], "--bounds", open_ends=True)
+        for name, text in _by_column(texts, columns, "--bounds").items()
+    }
+
+
+def parse_periods(texts: list[str], columns: dict[str, Column]) -> dict[str, float | Range]:
+    """The length or the range of each column that wraps."""
+    return {
+        name: _parse_range(text, columns[name], "--period") if "," in text else _parse_length(text)
+        for name, text in _by_column(texts, columns, "--period").items()
+        if text.strip().lower() not in ("", "none")
+    }
+
+
+def _by_column(texts: list[str], columns: dict[str, Column], option: str) -> dict[str, str]:
     if not texts:
         return {}
-    texts = _for_each(texts, list(columns), "--limits")
-    return {
-        name: _parse_range(text, column.kind == "date")
-        for text, (name, column) in zip(texts, columns.items(), strict=True)
-    }
+    return dict(zip(columns, _for_each(texts, list(columns), option), strict=True))
 
 
 def _for_each(items: list[Item], names: list[str], option: str) -> list[Item]:
@@ -48,17 +69,39 @@ def _for_each(items: list[Item], names: list[str], option: str) -> list[Item]:
     return items * (len(names) // len(items))
 
 
-def _parse_range(text: str, is_date: bool) -> Range:
-    low: Any
-    high: Any
-    try:
-        low, high = (_parse_date(end) if is_date else float(end) for end in text.split(","))
-        if low < high and np.isfinite(high - low):
+def _parse_length(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise ValueError(f"--period {text!r} is not a length; write it like 360, -180,180 or none")
+
+
+def _parse_range(text: str, column: Column, option: str, open_ends: bool = False) -> Range:
+    with contextlib.suppress(ValueError, OverflowError):
+        low, high = (
+            None if open_ends and not end.strip() else _parse_value(end, column)
+            for end in text.split(",")
+        )
+        if low is None or high is None or low < high:
             return low, high
-    except ValueError:
-        pass
-    example = "2024-01-01,2024-12-31" if is_date else "0,10.5"
-    raise ValueError(f"--limits {text!r} is not LOW,HIGH with LOW first; write it like {example}")
+    example = "2024-01-01,2024-12-31" if column.kind == "date" else "0,10.5"
+    raise ValueError(
+        f"{option} {text!r} is not LOW,HIGH with LOW first; write it like {example}"
+        + ", or leave an end empty" * open_ends
+    )
+
+
+def _parse_value(text: str, column: Column) -> Any:
+    if column.kind == "date":
+        return _parse_date(text)
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    if column.kind == "duration":
+        return np.timedelta64(round(number * 1e9), "ns")
+    if column.values.dtype.is_integer() and -(2.0**63) < number < 2.0**64:
+        with contextlib.suppress(ValueError):
+            return int(text)
+    return number
 
 
 def _parse_date(text: str) -> np.datetime64:

@@ -1,21 +1,19 @@
 """Choose the columns of a table and fit them, together or one by one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 import polars as pl
 
 import parzen
-from parzen.cli.arguments import Range, parse_bandwidth, parse_limits
+from parzen.cli.arguments import Range, parse_bandwidth, parse_bounds, parse_limits, parse_periods
 from parzen.data.files import Column, Table
 
 if TYPE_CHECKING:
     from parzen import Density
 
 _MOST_POINTS = 20_000_000
+_TIMES = ("date", "duration")
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,9 @@ class Settings:
     counts: str | None
     size: int | None
     limits: list[str]
+    bounds: list[str]
+    periods: list[str]
+    adaptive: bool
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,6 @@ class Estimate:
     """A density, its columns, and the grid on which to show it."""
 
     density: "Density"
-    marginal: Callable[[int], "Density"]
     names: list[str]
     size: int | None
     limits: Range | list[Range] | None
@@ -57,25 +57,27 @@ def estimate(
         columns = _numeric_columns(table, taken, skipped)
     bandwidth = parse_bandwidth(settings.bandwidth, list(columns))
     limits = parse_limits(settings.limits, columns)
-
-    kde = partial(parzen.kde, kernel=settings.kernel, weights=weights, counts=counts)
+    bounds = parse_bounds(settings.bounds, columns)
+    periods = parse_periods(settings.periods, columns)
 
     def fit(group: list[str]) -> Estimate:
         smoothing: str | float | list[float] = bandwidth
         if not isinstance(bandwidth, str):
             smoothing = bandwidth if len(group) > 1 else bandwidth[list(columns).index(group[0])]
-        data = pl.DataFrame([columns[name].values for name in group])
-        density = kde(data, bandwidth=smoothing)
-
-        def marginal(axis: int) -> "Density":
-            widths = np.asarray(density.bandwidth)
-            widths = np.sqrt(widths.diagonal()) if widths.ndim == 2 else np.resize(widths, axis + 1)
-            return kde(data.to_series(axis), bandwidth=float(widths[axis]))
-
+        density = parzen.kde(
+            pl.DataFrame([columns[name].values for name in group]),
+            bandwidth=smoothing,
+            kernel=settings.kernel,
+            bounds={name: bounds[name] for name in group if name in bounds} or None,
+            period={name: periods[name] for name in group if name in periods} or None,
+            adaptive=settings.adaptive,
+            weights=weights,
+            counts=counts,
+        )
         notes.extend(note for name in group for note in columns[name].notes)
         notes.append(repr(density).removeprefix("<").removesuffix(">"))
         ranges = [limits[name] for name in group] if len(group) > 1 and limits else None
-        return Estimate(density, marginal, group, settings.size, ranges or limits.get(group[0]))
+        return Estimate(density, group, settings.size, ranges or limits.get(group[0]))
 
     if names:
         return [fit(list(columns))]
@@ -98,8 +100,8 @@ def _named_columns(table: Table, names: list[str]) -> dict[str, Column]:
         if name in columns:
             raise ValueError(f"column {name!r} is named twice; name it once")
         columns[name] = column = table.column(name)
-        if column.kind not in ("number", "date"):
-            raise ValueError(f"{_describe(column)}; choose a column of numbers or dates")
+        if column.kind not in ("number", *_TIMES):
+            raise ValueError(f"{_describe(column)}; choose a column of numbers, dates or durations")
     return columns
 
 
@@ -114,7 +116,7 @@ def _numeric_columns(table: Table, taken: list[str], skipped: list[str]) -> dict
         if column.kind == "number":
             columns[name] = column
         else:
-            remedy = "; name it to estimate it" if column.kind == "date" else ""
+            remedy = "; name it to estimate it" if column.kind in _TIMES else ""
             skipped.append(_describe(column) + remedy)
     if not columns:
         hint = ["if the file has more columns, pass --separator"] * (len(table.names) == 1)
@@ -141,6 +143,10 @@ def _describe(column: Column) -> str:
     subject = f"column {column.values.name!r}: it"
     if column.kind == "empty":
         return f"{subject} has no values"
-    if column.kind == "date":
-        return f"{subject} holds dates"
+    if column.kind in _TIMES:
+        return f"{subject} holds {column.kind}s"
+    if column.values.dtype.is_nested():
+        return f"{subject} holds {'records' if column.values.dtype == pl.Struct else 'lists'}"
+    if column.values.dtype == pl.Binary:
+        return f"{subject} holds bytes"
     return f"{subject} holds values such as {str(column.values.drop_nulls()[0])[:40]!r}"

@@ -8,6 +8,7 @@ from parzen.cli import output as destination
 from parzen.cli import source
 from parzen.cli.terminal import say
 
+_RULES = "auto, scott, silverman, sj, isj, plugin, lscv, bcv, mlcv"
 _KERNELS = (
     "gaussian, tophat, epanechnikov, exponential, linear, cosine, biweight, triweight or hypercube."
 )
@@ -25,11 +26,29 @@ def kde(
         str,
         typer.Option(
             metavar="RULE|H",
-            help="auto, scott, silverman, sj, a number, or one for each column: 0.5,20. "
-            "In seconds for dates.",
+            help=f"A rule ({_RULES}), a number, or one for each column: 0.5,20. "
+            "In seconds for dates and durations.",
         ),
     ] = "auto",
     kernel: Annotated[str, typer.Option(metavar="NAME", help=_KERNELS)] = "gaussian",
+    bounds: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="LOW,HIGH",
+            help="Where the values must end; either may be empty. Once, or once for each column.",
+        ),
+    ] = None,
+    period: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="LENGTH",
+            help="Wrap round after LENGTH, or over LOW,HIGH. Once, or once for each column, "
+            "with none for one that does not wrap.",
+        ),
+    ] = None,
+    adaptive: Annotated[
+        bool, typer.Option("--adaptive", help="Widen the kernels where the data are sparse.")
+    ] = False,
     weights: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="How important each row is.")
     ] = None,
@@ -83,7 +102,9 @@ def kde(
     )
     table = source.load(file, example, options)
     notes = list(table.notes)
-    settings = Settings(bandwidth, kernel, weights, counts, size, limits or [])
+    settings = Settings(
+        bandwidth, kernel, weights, counts, size, limits or [], bounds or [], period or [], adaptive
+    )
     estimates = estimate(table, names, settings, notes)
 
     if is_picture:

@@ -50,6 +50,8 @@ def encode_table(table: "pl.DataFrame", extension: str) -> bytes:
     if extension == ".parquet":
         table.write_parquet(content)
         return content.getvalue()
+    # Text has no form for durations that other programs read.
+    table = table.with_columns(pl.col(pl.Duration).dt.total_seconds(fractional=True))
     table = table.rename(_inert).with_columns(
         column.replace({text: _inert(text) for text in column.unique()})
         for column in table.select(pl.col(pl.String))

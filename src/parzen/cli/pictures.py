@@ -7,9 +7,7 @@ import warnings
 from matplotlib.figure import Figure
 
 from parzen import plot
-from parzen.cli.arguments import Range
 from parzen.cli.estimates import Estimate
-from parzen.plot.mass import bulk
 
 _MOST_PANELS = 64
 
@@ -25,11 +23,8 @@ def draw(estimates: list[Estimate], extension: str, notes: list[str]) -> bytes:
     figure = Figure(figsize=inches, layout="constrained")
     for panel, estimate in enumerate(estimates, start=1):
         ax = figure.add_subplot(down, across, panel)
-        if len(estimate.names) == 1:
-            plot.curve(estimate.density, ax, size=estimate.size, limits=estimate.limits)
-        else:
-            limits = estimate.limits or _view(estimate)
-            plot.contour(estimate.density, ax, size=estimate.size, limits=limits)
+        show = plot.curve if len(estimate.names) == 1 else plot.contour
+        show(estimate.density, ax, size=estimate.size, limits=estimate.limits)
 
     content = io.BytesIO()
     with warnings.catch_warnings(record=True) as caught:
@@ -40,10 +35,3 @@ def draw(estimates: list[Estimate], extension: str, notes: list[str]) -> bytes:
     messages = (str(warning.message) for warning in caught)
     notes.extend(dict.fromkeys(lacking if "Glyph" in text else text for text in messages))
     return content.getvalue()
-
-
-def _view(estimate: Estimate) -> list[Range] | None:
-    """An even grid that stretched to a far outlier would miss the rest of the data."""
-    grids = (estimate.marginal(axis).grid() for axis in (0, 1))
-    ranges, hidden = zip(*(bulk(grid.axes[0], grid.values) for grid in grids), strict=True)
-    return list(ranges) if any(hidden) else None

@@ -4,24 +4,34 @@ import numpy as np
 import polars as pl
 
 from parzen.cli.estimates import Estimate
-from parzen.plot.mass import cell_masses
 
 
 def tabulate(estimates: list[Estimate], notes: list[str], *, long: bool) -> pl.DataFrame:
     """The columns and `density`; if `long`, the curves stacked as `column, value, density`."""
     if not long:
         return _points(estimates[0], estimates[0].names, notes)
-    return pl.concat(
+    curves = [
         _points(estimate, ["value"], notes).select(
             pl.lit(estimate.names[0]).alias("column"), pl.all()
         )
         for estimate in estimates
+    ]
+    stacked = pl.concat(curves, how="vertical_relaxed")
+    notes.extend(
+        f"rounded the values of {curve['column'][0]!r} to floats; name it to keep every digit"
+        for curve in curves
+        if curve["value"].dtype != stacked["value"].dtype
     )
+    return stacked
 
 
 def _points(estimate: Estimate, names: list[str], notes: list[str]) -> pl.DataFrame:
     grid = estimate.density.grid(size=estimate.size, limits=estimate.limits)
-    mass = cell_masses(grid.axes, grid.values).sum()
+    mass = grid.values
+    for axis in grid.axes:
+        offsets = axis - axis[0]
+        seconds = offsets.dtype.kind == "m"
+        mass = np.trapezoid(mass, offsets / (np.timedelta64(1, "s") if seconds else 1), axis=0)
     if estimate.limits is None and abs(mass - 1) > 0.05:
         notes.append(
             f"the grid of {', '.join(map(repr, estimate.names))} is too coarse to show the shape "

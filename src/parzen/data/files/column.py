@@ -18,7 +18,7 @@ class Column:
     """A column's values, null where missing, and what was assumed in reading them."""
 
     values: pl.Series
-    kind: Literal["number", "date", "category", "empty"]
+    kind: Literal["number", "date", "duration", "category", "empty"]
     notes: tuple[str, ...] = ()
 
 

@@ -33,7 +33,7 @@ def proven_marks(digits: pl.Series) -> set[str]:
 def read_numbers(
     cells: Cells, decimal: str | None, likely_mark: Callable[[str], str | None]
 ) -> pl.Series:
-    """Convert the cells to floats.
+    """Convert the cells to floats, or to integers if floats would round them.
 
     Where they read both ways, `likely_mark` is given the mark in doubt and returns the decimal
     mark that the rest of the file suggests.
@@ -44,15 +44,16 @@ def read_numbers(
         cells.require_all(plain.is_infinite().replace(True, None), "finite number")
     is_plain = plain.null_count() == text.null_count()
     if is_plain and (decimal or _only(proven_marks(text.head(1000)))) == ".":
-        return plain
+        return keep_whole(text, plain)
 
     bare = is_plain or text.str.contains(r"^-?[0-9][0-9.,]*$").all()
     if not bare:
         text = text.str.replace_many(_WIDE_DIGITS)
     digits = text if bare else text.str.extract(_DIGITS, 0).str.replace_all(_GROUP, "")
     mark = decimal or _choose_mark(cells, digits, likely_mark)
-    values = digits.str.replace_all(_OTHER_MARK[mark], "", literal=True)
-    values = values.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    ungrouped = digits.str.replace_all(_OTHER_MARK[mark], "", literal=True)
+    ungrouped = ungrouped.str.replace(",", ".", literal=True)
+    values = keep_whole(ungrouped, ungrouped.cast(pl.Float64, strict=False))
     readable = _fits(digits, mark)
     if not bare:
         balanced = text.str.count_matches(r"\(") == text.str.count_matches(r"\)")
@@ -60,6 +61,17 @@ def read_numbers(
     values = values.set(~readable.fill_null(True), None)
     cells.require_all(values, "number" if mark == "." else "number with a decimal comma")
     return values if bare else _apply_units(cells, text, _apply_signs(cells, text, values))
+
+
+def keep_whole(source: pl.Series, floats: pl.Series) -> pl.Series:
+    """`floats`, unless they round whole numbers of `source` that 64 bits can hold."""
+    if source.dtype.is_float() or not (floats.abs() >= 2.0**53).any():
+        return floats
+    for dtype in (pl.Int64, pl.UInt64):
+        whole = source.cast(dtype, strict=False)
+        if whole.null_count() == floats.null_count():
+            return whole
+    return floats
 
 
 def _only(marks: set[str]) -> str | None:
@@ -103,6 +115,10 @@ def _apply_signs(cells: Cells, text: pl.Series, values: pl.Series) -> pl.Series:
     if bracketed.any():
         cells.note(f"read brackets as a minus sign, as in {cells.first(bracketed)}")
     negative = bracketed | text.str.contains(rf"^\D*{_MINUS}|{_MINUS}$")
+    if not negative.any():
+        return values
+    if values.dtype == pl.UInt64:
+        values = values.cast(pl.Float64)
     return (-values).zip_with(negative.fill_null(False), values)
 
 

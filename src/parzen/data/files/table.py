@@ -8,7 +8,7 @@ import polars as pl
 
 from parzen.data.files.column import Cells, Column, is_missing, quote
 from parzen.data.files.dates import looks_like_date, read_dates
-from parzen.data.files.numbers import looks_like_number, proven_marks, read_numbers
+from parzen.data.files.numbers import keep_whole, looks_like_number, proven_marks, read_numbers
 from parzen.data.files.options import ReadOptions
 
 _SAMPLE_CELLS = 1000
@@ -54,10 +54,12 @@ class Table:
         if stored.dtype in (pl.String, pl.Categorical, pl.Enum):
             return self._interpret(self._cells(stored.cast(pl.String)))
         if stored.dtype.is_numeric():
-            values = stored.cast(pl.Float64)
-            markers = pl.Series(self.options.missing, dtype=pl.String).cast(float, strict=False)
-            missing = values.is_nan() | values.is_in(markers.implode())
+            values = keep_whole(stored, stored.cast(pl.Float64).fill_nan(None))
+            markers = pl.Series(self.options.missing, dtype=pl.String)
+            missing = values.is_in(markers.cast(values.dtype, strict=False).implode())
             return Column(values.set(missing.fill_null(False), None), "number")
+        if stored.dtype == pl.Duration:
+            return Column(stored, "duration")
         return Column(stored, "date" if stored.dtype in (pl.Date, pl.Datetime) else "category")
 
     def _cells(self, stored: pl.Series) -> Cells:
@@ -82,7 +84,7 @@ class Table:
             return Column(values, "date", tuple(cells.notes))
         if numbers >= 0.5:
             values = read_numbers(cells, self.options.decimal, self._likely_mark)
-            if self.options.skip_footer is None and _ends_with_total(values):
+            if self.options.skip_footer is None and _ends_with_total(values.cast(pl.Float64)):
                 cells.note("the last value is the sum of the rest; --skip-footer drops a total")
             return Column(values, "number", tuple(cells.notes))
         return Column(cells.text, "category")
