@@ -1,0 +1,5 @@
+"""scikit-learn estimators. They hold no mathematics of their own."""
+
+from parzen.sklearn.kernel_density import KernelDensity
+
+__all__ = ["KernelDensity"]

@@ -1,0 +1,52 @@
+"""Accept and refuse the input that scikit-learn's own estimators do."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_array, validate_data
+
+from parzen.compiled.jit import Floats
+
+
+def rows_of(estimator: Any, X: Any, *, fitting: bool) -> Floats:
+    """X as finite rows. Its width and names are recorded when fitting, and otherwise checked."""
+    # `validate_data` takes longer than a small estimate, so plainly good arrays go round it.
+    if (
+        type(X) is np.ndarray
+        and X.dtype == np.float64
+        and X.ndim == 2
+        and X.size
+        and not hasattr(estimator, "feature_names_in_")
+        and (fitting or X.shape[1] == estimator.n_features_in_)
+        and np.isfinite(X).all()
+    ):
+        if fitting:
+            estimator.n_features_in_ = X.shape[1]
+        return X
+    return np.asarray(validate_data(estimator, X, dtype=np.float64, reset=fitting))
+
+
+def weights_of(sample_weight: Any, rows: int) -> Floats | None:
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(rows, sample_weight)
+    weights: Floats = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, copy=True, input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise ValueError(
+            f"sample_weight has shape {weights.shape}; give one for each of {rows} rows"
+        )
+    if weights.min() < 0:
+        raise ValueError(f"sample_weight has {weights.min()}; negative values are not allowed")
+    return weights
+
+
+def weighting(weights: Floats | None) -> dict[str, Any]:
+    """The argument for `kde` or `bandwidth`. In scikit-learn, whole numbers mean repeated rows."""
+    if weights is None:
+        return {}
+    whole = weights.max() < 2**53 and (weights == np.floor(weights)).all()
+    return {"counts" if whole else "weights": weights}
