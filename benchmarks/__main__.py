@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import bandwidth, kde, startup
+from benchmarks import bandwidth, drop_ins, kde, startup
 from benchmarks.harness import report
 
 
@@ -14,7 +14,12 @@ def main() -> None:
     options = parser.parse_args()
     print("| Job | parzen (error) | Fastest peer (error) | Ratio | Goal | Other peers |")
     print("|---|---|---|---|---|---|")
-    for job in [*kde.jobs(options.seed), *bandwidth.jobs(options.seed), *startup.jobs()]:
+    for job in [
+        *kde.jobs(options.seed),
+        *bandwidth.jobs(options.seed),
+        *drop_ins.jobs(options.seed),
+        *startup.jobs(),
+    ]:
         if not options.words or any(word in job.title for word in options.words):
             report(job, with_peers=not options.alone)
 
