@@ -50,7 +50,7 @@ def test_missing_values_are_left_out_and_counted(data):
     assert "1 missing" in repr(density)
 
 
-@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table, dict])
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch, dict])
 def test_named_queries_are_matched_by_name(frame):
     X, Q = G(50, 2), G(5, 2) * 2
     density = pz.kde(frame({"a": X[:, 0], "b": X[:, 1]}), bandwidth={"b": 2, "a": 0.5})
@@ -185,6 +185,22 @@ def test_weights_may_name_a_column_and_be_missing():
     assert density.pdf(0) == pytest.approx(pz.kde([0, 2, 2, 2], bandwidth=1).pdf(0))
 
 
+@pytest.mark.parametrize("kernel", ["gaussian", "tophat"])
+def test_a_weight_that_underflows_is_zero(kernel):
+    x = G(20_000)
+    density = pz.kde(x, bandwidth=0.2, kernel=kernel, weights=np.exp(300 - 600 * x**2))
+    assert 0 < density.n < len(x)
+    assert not np.isnan(density.logpdf(x)).any()
+
+
+def test_one_long_integer_does_not_round_the_grid():
+    assert pz.kde(np.array([1, 2, 3, 4, 2**63 - 1])).grid(3, (0, 1)).axes[0].tolist() == [0, 0.5, 1]
+
+
+def test_a_column_of_vectors_is_a_table():
+    assert pz.kde(pl.Series(G(9, 2))).pdf([0, 0]) == pz.kde(G(9, 2)).pdf([0, 0])
+
+
 def test_counts_count_in_n_and_missing():
     density = pz.kde([0, 1, None], counts=[2, 3, 4])
     assert (density.n, density.missing) == (5, 4)
@@ -217,6 +233,7 @@ def test_extent(n, d):
         ([1, np.inf], {}, "inf at index 1"),
         ([1, "x"], {}, "text, such as 'x'"),
         (pl.DataFrame({"a": [1], "b": ["x"]}), {}, "column 'b' of data holds text"),
+        (pd.Series(list(G(3, 2))), {}, "ndarray values"),
         ([1j, 2], {}, "complex"),
         (pl.LazyFrame({"a": [1]}), {}, "collect"),
         ([1, 2], {"weights": [1, -2]}, "weights has -2.0"),

@@ -92,6 +92,17 @@ def test_the_default_plane_holds_the_mass(kernel):
     assert area(grid) == pytest.approx(1, abs=5e-3)
 
 
+@pytest.mark.parametrize("fill", [1e20, -9.97e36])
+def test_a_fill_value_does_not_inflate_the_area(fill):
+    assert area(pz.kde(np.r_[Z(999), fill], bandwidth=0.3).grid()) == pytest.approx(0.999, abs=1e-4)
+
+
+def test_many_lone_points_get_a_coarser_line():
+    grid = pz.kde(np.arange(5000.0), bandwidth=0.001).grid()
+    assert len(grid.values) < 100_000
+    assert area(grid) == pytest.approx(1, abs=1e-4)
+
+
 def test_nothing_wraps_round():
     grid = pz.kde([0] + [0.2] * 8 + [5], bandwidth=1).grid(512, (0, 5))
     assert grid.values[-1] == pytest.approx(0.0398975, abs=1e-6)

@@ -48,10 +48,11 @@ def test_contours_beside_a_far_outlier(ax):
     data = np.vstack([np.random.default_rng(0).normal(size=(99, 2)), [1e6, -1e6]])
     density = pz.kde(data, bandwidth=0.5)
     with pytest.raises(ValueError, match="set limits"):
-        contour(density, ax)
-    contour(density, ax, limits=(-6, 6))
+        contour(density, ax, limits=(50, 60))
+    contour(density, ax)
+    assert -6 < ax.get_xlim()[0] < ax.get_xlim()[1] < 6
     assert len(ax.get_legend().get_texts()) == 4
-    assert ax.get_title("right").startswith("1")
+    assert ax.get_title("right").startswith(("1", "0.9"))
 
 
 def test_dollar_signs_are_not_mathematics(ax):

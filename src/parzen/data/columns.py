@@ -104,7 +104,8 @@ def column_for(values: Values, name: Hashable, label: str) -> Column:
     kind = _kind(present, label) if len(present) else "f"
     if kind == "f":
         # Floats can be subtracted from an origin that is itself a float.
-        return Column(name, origin=int(float(_middle(present))) if is_long(present) else 0)
+        origin = int(float(_middle(present))) if is_long(present) else 0
+        return Column(name, origin=origin if abs(origin) > 2**52 else 0)
     ticks, per_second = _ticks(present)
     origin = _middle(ticks) // per_second if kind == "M" else 0
     return Column(name, kind, origin, per_second == 10**9, values.zoned)

@@ -1,6 +1,7 @@
 """Take arrays, lists, mappings and data frames apart into named columns of plain values."""
 
 import datetime as dt
+import sys
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -38,6 +39,8 @@ def table_of(data: Any, argument: str) -> Table:
     framed = _framed(data, argument)
     if hasattr(framed, "iter_columns"):
         return Table(tuple(framed.columns), list(framed.iter_columns()))
+    if framed is not None and hasattr(framed.dtype, "shape"):  # a column of vectors
+        return table_of(framed.to_numpy(), argument)
     if framed is not None:
         return Table(None if framed.name in (None, "") else (framed.name,), [framed])
     array = array_of(data, argument)
@@ -123,6 +126,8 @@ def _framed(data: Any, argument: str) -> Any:
         return None
     import narwhals.stable.v2 as nw
 
+    if type(data).__name__ == "RecordBatch":  # which narwhals does not know
+        data = sys.modules["pyarrow"].table(data)
     framed = nw.from_native(data, allow_series=True, pass_through=True)
     if isinstance(framed, nw.LazyFrame):
         raise TypeError(f"{argument} is a lazy frame; collect it first")
@@ -148,7 +153,7 @@ def _typed(items: list[Any]) -> tuple[Array, bool | None]:
         and (array := np.array(items)).dtype != object
     ):
         return array, None
-    elif all(hasattr(item, "__float__") for item in items):
+    elif all(hasattr(item, "__float__") and not np.ndim(item) for item in items):
         return np.array([*map(float, items)]), None
     return np.fromiter(items, object), None
 

@@ -59,20 +59,30 @@ class Curve:
         """The greatest log-level above which `mass` lies, and the intervals above it."""
         from scipy.optimize import brentq
 
-        nodes = np.union1d(self._nodes, self.peaks(periodic=False))
-        for _ in range(4):
-            logs = self._logpdf(nodes)
-            heights, level = np.exp(logs - logs.max()), 0.0
+        upside_down = Curve(lambda x: -np.maximum(self._logpdf(x), -1e300), self._nodes)
+        nodes = np.unique(np.r_[self._nodes, self.peaks(False), upside_down.peaks(False)])
+        logs, intervals = self._logpdf(nodes), np.empty((0, 2))
+        top = float(logs.max())
+        for _ in range(20):  # each round puts more nodes where the curve crosses the level
+            heights, level = np.exp(logs - top), 0.0
 
             def excess(level: float, nodes: Floats = nodes, heights: Floats = heights) -> float:
                 return probability(_above(nodes, heights, level)) - mass
 
             if excess(0.0) > 0:
-                level = brentq(excess, 0.0, 1.0, xtol=1e-300, rtol=1e-10, maxiter=500)
+                level = brentq(excess, 0.0, heights.max(), xtol=1e-300, rtol=1e-10, maxiter=500)
             level *= 1 - 1e-9  # to take in the whole of a flat stretch at that level
-            intervals = _above(nodes, heights, level)
-            nodes = np.union1d(nodes, intervals)
-        return (math.log(level) if level else -math.inf) + float(logs.max()), intervals
+            before, intervals = intervals, _above(nodes, heights, level)
+            if (
+                before.shape == intervals.shape
+                and (np.abs(before - intervals) <= 1e-8 * np.diff(intervals)).all()
+            ):
+                break
+            after = nodes.searchsorted(intervals.ravel()).clip(1, len(nodes) - 1)
+            more = np.linspace(nodes[after - 1], nodes[after], 10)[1:-1].ravel()
+            nodes, firsts = np.unique(np.r_[nodes, more], return_index=True)
+            logs = np.r_[logs, self._logpdf(more)][firsts]
+        return (math.log(level) if level else -math.inf) + top, intervals
 
 
 def _above(nodes: Floats, heights: Floats, level: float) -> Floats:

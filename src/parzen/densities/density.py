@@ -23,17 +23,18 @@ from parzen.densities.grids import MOST_BYTES, Grid, even_axis, limits_of, point
 from parzen.densities.quantiles import quantiles
 from parzen.densities.regions import Region
 
-_GRID_DEPTH, _INTEGRAL_DEPTH = 8.5, 30.0
+_GRID_DEPTH, _INTEGRAL_DEPTH, _ROUNDING_DEPTH = 8.5, 30.0, 37.0
 _VALUES_PER_DRAW = 1 << 16
 
 
 class Density(ABC):
     """An immutable probability density. It can be pickled, and shared between threads."""
 
-    __slots__ = ("_columns", "_missing", "_n")
+    __slots__ = ("_columns", "_missing", "_n", "_typical")
 
     def __init__(self, columns: tuple[Column, ...], n: int, missing: int) -> None:
         self._columns, self._n, self._missing = columns, n, missing
+        self._typical: Floats | None = None
 
     @property
     def n(self) -> int:
@@ -109,7 +110,7 @@ class Density(ABC):
         return self._columns[0].decode(found).reshape(shape)[()]
 
     def sample(self, n: int, rng: Any = None) -> Array:
-        """`n` draws, of shape (n,) for one variable or else (n, d). `rng` is a seed or a generator."""
+        """`n` draws: shape (n,) for one variable, or else (n, d). `rng` is a seed or generator."""
         most = 4 * MOST_BYTES // (8 * self.dimension)
         if not hasattr(n, "__index__") or not 0 <= operator.index(n) <= most:
             raise ValueError(
@@ -150,10 +151,10 @@ class Density(ABC):
     def entropy(self) -> float:
         """The differential entropy −∫ f·log f, in nats.
 
-        For several variables it is a mean over fixed draws, good to about 0.005·√d.
+        For several variables it is a mean over fixed draws, good to about 0.004·√d.
         """
         if self.dimension > 1:
-            return float(-self._logpdf(self._typical_points()).mean())
+            return float(-self._typical_logs().mean())
         _, shares, logs = self._curve().quadrature()
         return float(-(shares * logs).sum())
 
@@ -171,7 +172,7 @@ class Density(ABC):
                 f"mass={mass!r} is not a share; give a number between 0 and 1, such as 0.95"
             )
         if self.dimension > 1:
-            logs = self._logpdf(self._typical_points())
+            logs = self._typical_logs()
             level = float(np.quantile(logs, 1 - mass, method="lower")) - 1e-9
             return Region(float((logs >= level).mean()), level, self.logpdf, None)
 
@@ -213,7 +214,7 @@ class Density(ABC):
         return (plot.curve if self.dimension == 1 else plot.contour)(self, ax=ax)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a file that `parzen.load` reads. It appears whole or not at all, and holds the data."""
+        """Write a file that `parzen.load` reads. It holds the data, and appears only when whole."""
         storage.save(self._state(), path)
 
     def _distinct_axes(self, keys: Any, argument: str) -> list[int]:
@@ -228,7 +229,7 @@ class Density(ABC):
             return np.empty(0)
         if any(np.isnan(corner.min()) for corner in corners):
             known = ~np.isnan(np.hstack(corners)).any(axis=1)
-            out = np.full(len(known), np.nan)
+            out = np.full(len(corners[0]), np.nan)
             out[known] = self._probability_of_any(
                 *(None if c is None else c[known] for c in (low, high))
             )
@@ -237,7 +238,10 @@ class Density(ABC):
             *(None if c is None else np.ascontiguousarray(c) for c in (low, high))
         )
         # Rounding must not leave a total short of 1, or make a distribution function fall.
-        out[out > 1 - 2e-14] = 1.0
+        np.minimum(out, 1.0, out=out)
+        if len(corners) == 1:
+            first, last = self._bulk(_ROUNDING_DEPTH)
+            out[(corners[0] >= last if low is None else low <= first).all(axis=1)] = 1.0
         line = corners[0][:, 0]
         if len(corners) == self.dimension == 1 and (line[1:] >= line[:-1]).all():
             rising = out if low is None else out[::-1]
@@ -255,8 +259,13 @@ class Density(ABC):
         run(fill, range(len(seeds)), out.size * 1e-8)
         return out
 
-    def _typical_points(self) -> Floats:
-        return self._draws(1 << 18 if self.dimension <= 3 else 1 << 15, 0)
+    def _typical_logs(self) -> Floats:
+        """The log-density at a fixed set of draws."""
+        if self._typical is None:
+            self._typical = self._logpdf(
+                self._draws(1 << 18 if self.dimension <= 3 else 1 << 15, 0)
+            )
+        return self._typical
 
     def _curve(self) -> Curve:
         (low,), (high,) = self._bulk(_INTEGRAL_DEPTH)

@@ -14,6 +14,7 @@ from parzen.data.tables import Array
 
 MOST_BYTES = 1 << 32
 _DEFAULT_CELLS = 1 << 18
+_MANY_POINTS = 1 << 16
 
 
 class Grid(NamedTuple):
@@ -82,16 +83,25 @@ def even_axis(low: float, high: float, size: int) -> Floats:
     return axis
 
 
-def axis_near(values: Floats, low: float, high: float, step: float, reach: float) -> Floats:
-    """Points from `low` to `high` that are `step` apart, but only within `reach` of `values`."""
+def axis_near(
+    values: Floats, low: float, high: float, step: float, coarsest: float, reach: float
+) -> Floats:
+    """Points from `low` to `high` that are `step` apart, but only within `reach` of `values`.
+
+    If that makes very many, the step doubles, up to `coarsest`.
+    """
     if high - low <= 4096 * step:
         starts, stops = np.array([low]), np.array([high])
         step /= math.ceil(512 * step / (high - low))
     else:
         ordered = np.sort(values[(values > low - reach) & (values < high + reach)])
+        # Floats cannot trace a kernel on a value such as 1e20, and one point is worse than none.
+        ordered = ordered[np.abs(np.spacing(ordered)) < coarsest]
         breaks = np.flatnonzero(np.diff(ordered) > 2 * reach)
         starts = np.maximum(np.r_[ordered[:1], ordered[breaks + 1]] - reach, low)
         stops = np.minimum(np.r_[ordered[breaks], ordered[-1:]] + reach, high)
+        while 2 * step <= coarsest and (stops - starts).sum() > _MANY_POINTS * step:
+            step *= 2
     counts = np.ceil((stops - starts) / step - 1e-6).astype(np.int64) + 1
     check_fits(int(counts.sum()), 1, None)
     ends = np.cumsum(counts)

@@ -9,7 +9,8 @@ from parzen.engine.tabulation import NODES, tabulated
 
 Tail = Callable[[Floats], Floats]
 
-_TOLERANCE = 1e-7  # of the smaller of p and 1 − p, where quantiles are interpolated
+# Of the smaller of p and 1 − p. It is well below the promise, as a kink can hide part of an error.
+_TOLERANCE = 1e-8
 _PANELS = 1024
 
 
@@ -42,7 +43,7 @@ def quantiles(
 
 
 class _Inverse:
-    """Solves tail(x) = level between two nodes, by regula falsi with Anderson and Björck's scaling."""
+    """Solves tail(x) = level between two nodes, by Anderson and Björck's regula falsi."""
 
     def __init__(self, tail: Tail, nodes: Floats) -> None:
         self._tail, self._nodes = tail, nodes
@@ -59,7 +60,7 @@ class _Inverse:
         out, rows = np.where(at_a >= 0, a, b), np.arange(len(levels))
         going = (at_a < 0) & (at_b > 0)
         for turn in range(400):
-            rows, a, b, at_a, at_b = (array[going] for array in (rows, a, b, at_a, at_b))
+            rows, a, b, at_a, at_b = rows[going], a[going], b[going], at_a[going], at_b[going]
             if not len(rows):
                 break
             c = b - (b - a) * (at_b / (at_b - at_a))
@@ -71,7 +72,7 @@ class _Inverse:
             scale = 1 - at_c / at_b
             at_a = np.where(same_side, at_a * np.where(scale > 0.01, scale, 0.5), at_b)
             a, b, at_b = np.where(same_side, a, b), c, at_c
-        return out
+        return np.asarray(out)
 
 
 def _excess(masses: Floats, levels: Floats) -> Floats:

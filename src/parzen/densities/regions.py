@@ -14,7 +14,7 @@ class Region:
     """Where the density is at least `level`."""
 
     mass: float
-    """The share of the mass inside. It exceeds what was asked only if the level is a flat stretch."""
+    """The share of the mass inside. It exceeds what was asked if the density is flat there."""
     log_level: float
     _logpdf: Callable[[Any], Any] = field(repr=False)
     _intervals: Array | None = field(repr=False)
@@ -36,8 +36,9 @@ class Region:
         return (logs >= self.log_level) & (logs > -np.inf)
 
     def __repr__(self) -> str:
-        shown = [] if self._intervals is None else self._intervals[:4]
-        form = "{:.4g} to {:.4g}" if len(shown) and shown[0].dtype.kind == "f" else "{} to {}"
-        parts = ", ".join(form.format(*pair) for pair in shown)
-        more = ", …" if self._intervals is not None and len(self._intervals) > 4 else ""
-        return f"<region of mass {self.mass:.4g}: density ≥ {self.level:.4g}{'; ' if parts else ''}{parts}{more}>"
+        text = f"<region of mass {self.mass:.4g}: density ≥ {self.level:.4g}"
+        if self._intervals is not None:
+            form = "{:.4g} to {:.4g}" if self._intervals.dtype.kind == "f" else "{} to {}"
+            shown = [form.format(*pair) for pair in self._intervals[:4]]
+            text += "; " + ", ".join(shown) + ", …" * (len(self._intervals) > 4)
+        return text + ">"

@@ -34,9 +34,9 @@ class Mixture(NamedTuple):
         """The logarithm of each term at its own point, without `log_factor`."""
         heights = np.zeros(len(self.points)) if self.weights is None else np.log(self.weights)
         if self.factors is None:
-            return heights
+            return np.asarray(heights)
         if self.kernel.metric != "haversine":
-            return heights - len(self.widths) * np.log(self.factors)
+            return np.asarray(heights - len(self.widths) * np.log(self.factors))
         volume, width = self.kernel.log_volume_on_sphere, self.widths[0]
         return np.asarray(heights + volume(width) - volume(width * self.factors))
 

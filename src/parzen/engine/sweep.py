@@ -127,9 +127,9 @@ def _pieces(kernel: Kernel, cumulative: bool) -> list[tuple[tuple[float, float],
     shapes = {(-1.0, 1.0): half} if half == mirrored else {(-1.0, 0.0): mirrored, (0.0, 1.0): half}
     pieces = []
     for span, shape in shapes.items():
-        powers = (0.5 - shape.integ() / (2 * half.integ()(1)) if cumulative else shape).coef
+        powers = (0.5 - shape.integ() / half.integ()(1) / 2 if cumulative else shape).coef
         table = np.zeros((len(powers), -(-len(powers) // 8) * 8))
-        for degree, coefficient in enumerate(powers):
+        for degree, coefficient in enumerate(powers.astype(float)):
             for j in range(degree + 1):
                 table[j, degree - j] = coefficient * math.comb(degree, j) * (-1) ** j
         pieces.append((span, table))

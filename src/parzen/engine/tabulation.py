@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from parzen.compiled.jit import Floats, Matrix, OutVector, Vector, loop
 from parzen.compiled.threads import run
 from parzen.engine.mixture import Mixture
 from parzen.engine.routes import some_rows
+from parzen.kernels import GAUSSIAN
 
 NODES = 10  # on each panel. Eight terms are used, and the last two show the error
 _TERMS = 8
@@ -54,6 +56,9 @@ def tabulated_if_many(
     if len(queries) < 4000 or rtol < 1e-11 or mixture.factors is None:
         return logarithm(queries)
     probes = np.sort(some_rows(queries, 1000)[:, 0])
+    tolerance = rtol / (
+        2 if mixture.kernel is GAUSSIAN else 100
+    )  # a kink can hide part of an error
     # No term may hide between two nodes.
     widest = 0.5 * mixture.widths[0] * mixture.factors.min()
     for skipped in (0, 10, 100):
@@ -65,13 +70,13 @@ def tabulated_if_many(
         ):
             edges = np.linspace(low, high, max(math.ceil(panels), 2) + 1)
             return tabulated(
-                lambda x: logarithm(x[:, None]), queries[:, 0], edges, lambda _: rtol / 2
+                lambda x: logarithm(x[:, None]), queries[:, 0], edges, lambda _: tolerance
             )
     return logarithm(queries)
 
 
 @cache
-def _panel() -> tuple[Floats, Floats, Floats]:
+def _panel() -> tuple[Any, Any, Any]:
     """Chebyshev's nodes on (0, 1), and the maps from values to his series and on to powers."""
     chebyshev = np.polynomial.chebyshev
     nodes = chebyshev.chebpts1(NODES)

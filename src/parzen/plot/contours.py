@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
-from parzen.plot.frame import label, note_hidden, prepare
-from parzen.plot.mass import cell_masses, enclosing_levels
+from parzen.plot.frame import drawable, label, note_hidden, prepare
+from parzen.plot.view import hidden_share, view
 
 if TYPE_CHECKING:
     from parzen import Density
@@ -25,33 +25,34 @@ def contour(
 ) -> Axes:
     """Draw the smallest regions that hold the given `shares` of a 2-D density's mass.
 
-    `size` and `limits` are those of `Density.grid`. The shares are of the whole mass; one that
-    does not fit within `limits` is not drawn.
+    `size` and `limits` are those of `Density.grid`. With no `limits`, a far outlier or a long
+    tail is left out of view. A note above the plot gives the share of the mass out of view.
     """
     if not len(shares) or not all(0 < share < 1 for share in shares):
         raise ValueError(f"shares={shares!r} must lie between 0 and 1, such as (0.5, 0.95)")
     ax = prepare(density, ax, 2)
-    grid = density.grid(size=size, limits=limits)
-    mass = cell_masses(grid.axes, grid.values).sum()
-    levels = enclosing_levels(grid.axes, grid.values, shares)
-    if not levels or mass > 1.1:
+    cropped = view(density) if limits is None else None
+    grid = density.grid(size=size, limits=cropped or limits)
+    # Where a flat top gives two shares one level, the larger is the true one.
+    levels = {density.region(share).level: share for share in sorted(shares)}
+    levels = {level: share for level, share in levels.items() if level < grid.values.max()}
+    if not levels:
         raise ValueError(
-            f"the grid shows a mass of {mass:.3g}, so no contour can be drawn; "
-            "set limits around most of the data, or a larger size"
+            "no contour meets the grid; set limits around most of the data, or a larger size"
         )
-    if limits is not None and mass < 0.999:
-        note_hidden(ax, 1 - mass)
+    hidden = hidden_share(density, grid.axes) if cropped or limits is not None else 0.0
+    if cropped or hidden > 0.001:
+        note_hidden(ax, hidden)
 
+    x, y = map(drawable, grid.axes)
     heights = sorted(levels)
     # An empty line takes the next colour of the user's style.
-    (line,) = ax.plot(grid.axes[0][:0], grid.axes[1][:0])
+    (line,) = ax.plot(x[:0], y[:0])
     colour = line.get_color()
     line.remove()
     shades = [to_rgba(colour, alpha) for alpha in np.linspace(0.15, 0.85, len(heights))]
-    # Just under each level, so that a flat top at that level lies inside its contour.
-    edges = np.multiply(heights, 1 - 1e-9)
-    ax.contourf(*grid.axes, grid.values.T, [*edges, 2 * grid.values.max()], colors=shades)
-    ax.contour(*grid.axes, grid.values.T, edges, colors=[colour], linewidths=0.8)
+    ax.contourf(x, y, grid.values.T, [*heights, 2 * grid.values.max()], colors=shades)
+    ax.contour(x, y, grid.values.T, heights, colors=[colour], linewidths=0.8)
     keys = [
         Patch(facecolor=shade, edgecolor=colour, label=f"{100 * levels[height]:g}%")
         for height, shade in zip(heights, shades, strict=True)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
-from parzen.plot.frame import label, note_hidden, prepare
-from parzen.plot.mass import bulk
+from parzen.plot.frame import drawable, label, note_hidden, prepare
+from parzen.plot.view import hidden_share, view
 
 if TYPE_CHECKING:
     from parzen import Density
@@ -20,16 +20,15 @@ def curve(
     tail is left out of view, and a note above the plot gives its share of the mass.
     """
     ax = prepare(density, ax, 1)
-    if limits is None:
-        (points,), heights = density.grid()
-        limits, hidden = bulk(points, heights)
-        if hidden:
-            note_hidden(ax, hidden)
-    grid = density.grid(size=size, limits=limits)
-    (line,) = ax.plot(grid.axes[0], grid.values)
-    shade = ax.fill_between(grid.axes[0], grid.values, color=line.get_color(), alpha=0.2, lw=0)
+    cropped = view(density) if limits is None else None
+    grid = density.grid(size=size, limits=cropped or limits)
+    if cropped:
+        note_hidden(ax, hidden_share(density, grid.axes))
+    points = drawable(grid.axes[0])
+    (line,) = ax.plot(points, grid.values)
+    shade = ax.fill_between(points, grid.values, color=line.get_color(), alpha=0.2, lw=0)
     shade.sticky_edges.y.append(0)
     ax.margins(x=0)
     label(ax, density.names, grid.axes)
-    ax.set_ylabel("density per second" if grid.axes[0].dtype.kind == "M" else "density")
+    ax.set_ylabel("density per second" if grid.axes[0].dtype.kind in "Mm" else "density")
     return ax

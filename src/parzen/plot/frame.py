@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
@@ -27,6 +28,11 @@ def prepare(density: "Density", ax: Axes | None, dimension: int) -> Axes:
     return pyplot.gca()
 
 
+def drawable(points: NDArray[Any]) -> NDArray[Any]:
+    """Matplotlib has no axis for durations, so they are drawn in seconds."""
+    return points / np.timedelta64(1, "s") if points.dtype.kind == "m" else points
+
+
 def label(ax: Axes, names: Sequence[object] | None, points: Sequence[NDArray[Any]]) -> None:
     """Name the axes after the columns, as plain text, and keep date ticks short."""
     for index, (axis, values) in enumerate(zip((ax.xaxis, ax.yaxis), points, strict=False)):
@@ -34,7 +40,9 @@ def label(ax: Axes, names: Sequence[object] | None, points: Sequence[NDArray[Any
             text = "".join(sign if sign.isprintable() else " " for sign in str(names[index]))
             if len(text) > _LONGEST_LABEL:
                 text = text[:_LONGEST_LABEL] + "…"
-            axis.set_label_text(text, parse_math=False, usetex=False)
+            axis.set_label_text(
+                text + " (s)" * (values.dtype.kind == "m"), parse_math=False, usetex=False
+            )
         if values.dtype.kind == "M":
             ticks = axis.get_major_locator()
             axis.set_major_formatter(dates.ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]

@@ -45,7 +45,9 @@ def reweightings(model: Model, count: int, rng: np.random.Generator) -> Iterator
     )
     centres = x[firsts] + np.bincount(groups, shares * (x - x[firsts][groups]))
     merged = model._replace(
-        factors=None if model.factors is None else np.bincount(groups, shares * factors)
+        factors=None
+        if model.factors is None
+        else np.bincount(groups, shares * factors).astype(np.float64)
     )
     for copy in range(count + 1):
         drawn = masses * rng.gamma(rows) / rows if copy else masses

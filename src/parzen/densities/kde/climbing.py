@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parzen.compiled.jit import Floats
+from parzen.compiled.jit import Floats, Integers
 from parzen.densities.kde.domain import fold
 from parzen.densities.kde.model import Model
 from parzen.engine.routes import some_rows
@@ -18,7 +18,7 @@ def climb(model: Model, slopes_at: Callable[[Floats], tuple[Floats, Floats]]) ->
     root, sample = model.root(), model.sample
     narrowest = 1.0 if model.factors is None else float(model.factors.min())
     root, origin = root * narrowest, np.median(some_rows(sample.points, 101), axis=0)
-    to_standard = np.linalg.inv(root).T
+    to_standard = np.linalg.inv(root).T.astype(np.float64)
 
     def points_at(places: Floats) -> Floats:
         points = origin + places @ root.T
@@ -64,7 +64,7 @@ def climb(model: Model, slopes_at: Callable[[Floats], tuple[Floats, Floats]]) ->
     return _distinct(modes, model, to_standard)
 
 
-def _one_in_each_cell(places: Floats, width: float) -> Floats:
+def _one_in_each_cell(places: Floats, width: float) -> Integers:
     return np.unique(np.floor(places / width), axis=0, return_index=True)[1]
 
 

@@ -69,7 +69,7 @@ Domain = tuple[Axis, ...]
 
 
 class Move(NamedTuple):
-    """A reflection about `pivot` if `sign` is −1, and then a shift. Fields may be one for each axis."""
+    """A reflection about `pivot` if `sign` is −1, and a shift. Each may be one for each axis."""
 
     sign: Any
     pivot: Any

@@ -46,7 +46,7 @@ class _Machinery:
 
 
 class KernelDensity(Density):
-    """A kernel estimate. Beside what every `Density` has: `leave_one_out`, `gradient` and `band`."""
+    """A kernel estimate: a `Density` that also has `leave_one_out`, `gradient` and `band`."""
 
     __slots__ = ("_built", "_model")
 
@@ -87,7 +87,7 @@ class KernelDensity(Density):
 
     @property
     def rows(self) -> Integers:
-        """The position in the input of each fitted row: those with no missing value and some weight."""
+        """Where in the input each fitted row was. Missing and weightless rows are not fitted."""
         sample = self._model.sample
         return np.arange(len(sample.points)) if sample.kept is None else np.flatnonzero(sample.kept)
 
@@ -113,7 +113,7 @@ class KernelDensity(Density):
         return np.asarray(others + math.log(sample.mass) - np.log(remaining))
 
     def gradient(self, points: Any, *, log: bool = False) -> Any:
-        """The gradient of the density or, if `log`, of its logarithm. It has the shape of `points`."""
+        """The gradient of the density or, if `log`, of its logarithm, in the shape of `points`."""
         self._needs_gaussian("gradient")
         queries, shape = queries_of(points, self._columns, "points")
         finite = np.isfinite(queries).all(axis=1)
@@ -263,7 +263,11 @@ class KernelDensity(Density):
     def _state(self) -> State:
         sample, _, bandwidth, rtol, domain, factors = self._model
         masses = {"weights": sample.weights} if sample.counts is None else {"counts": sample.counts}
-        arrays = {"points": sample.points, "kept": sample.kept, "bandwidth": bandwidth.value}
+        arrays: dict[str, Any] = {
+            "points": sample.points,
+            "kept": sample.kept,
+            "bandwidth": bandwidth.value,
+        }
         arrays |= masses | {"domain": domain, "factors": factors}
         settings = {"kernel": self.kernel, "metric": self.metric, "rule": self.rule, "rtol": rtol}
         present = {

@@ -138,7 +138,7 @@ def _folded(sample: Sample, domain: Domain) -> Sample:
 
 
 def _cut_where_sparse(sample: Sample, domain: Domain) -> Domain:
-    """The same cycles, cut opposite the data's mean direction so that a rule sees their true spread."""
+    """The same cycles, cut opposite the data's mean direction, so that a rule sees their spread."""
     axes = []
     for (low, high, periodic), values in zip(domain, sample.points.T, strict=True):
         if periodic:

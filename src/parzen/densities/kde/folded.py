@@ -55,7 +55,8 @@ class Folded:
         slopes[logs == -np.inf] = 0.0
         for rows, move in self._images(queries, logs, accuracy):
             more, more_slopes = self._plain.slopes(move(queries[rows]), accuracy)
-            rows, more_slopes, more = (part[more > -np.inf] for part in (rows, more_slopes, more))
+            reached = more > -np.inf
+            rows, more_slopes, more = rows[reached], more_slopes[reached], more[reached]
             logs[rows] = np.logaddexp(logs[rows], more)
             slopes[rows] += np.exp(more - logs[rows])[:, None] * (
                 move.sign * more_slopes - slopes[rows]
@@ -67,7 +68,7 @@ class Folded:
         """On a periodic axis, ends count within the one turn that the domain spans."""
         low = self._low if low is None else low.clip(self._low, self._high)
         high = self._high if high is None else high.clip(self._low, self._high)
-        low, high = map(np.array, np.broadcast_arrays(low, np.maximum(low, high)))
+        low, high = (ends.copy() for ends in np.broadcast_arrays(low, np.maximum(low, high)))
         out = boxes.probabilities(low, high)
         reaches = np.where(
             (low < high).all(axis=1), self._reaches(-np.log(np.maximum(out, 1e-300)), 0.0), -np.inf
@@ -97,7 +98,7 @@ class Folded:
     def _reaches(self, depths: Floats, rtol: float) -> Floats:
         """How far off an image may lie and still add to a sum that is exp(−depth) of the most."""
         depths = np.maximum(depths, 0.0) - math.log(max(1e-4 * rtol, 1e-17))
-        return np.full(len(depths), 1 + 1e-9) * self._mixture.kernel.reach(depths)
+        return np.asarray(np.full(len(depths), 1 + 1e-9) * self._mixture.kernel.reach(depths))
 
 
 def _batches(found: Iterable[Image], dimension: int) -> Iterator[list[Image]]:

@@ -69,6 +69,7 @@ def _axis_for(
     kernel = model.kernel
     # A whole number of steps across a compact kernel makes even a tophat's area exact.
     step = least / 8 if kernel.name == "gaussian" else least * min(kernel.radius, 1) / 32
+    coarsest = step * (2 if kernel.compact else 8 if kernel.name == "gaussian" else 4)
     # Far enough that a straight line across the longest gap holds no mass.
     depth = 14 + min(max(math.log(high - low) - math.log(most), 0), 680)
     if model.domain and model.domain[0].periodic:
@@ -79,7 +80,7 @@ def _axis_for(
         )
         check_fits(len(values) * len(turns), 1, None)
         values = (values + (last - first) * np.array(turns)[:, None]).ravel()
-    return axis_near(values, low, high, step, PAST_THE_EDGE * most * kernel.reach(depth))
+    return axis_near(values, low, high, step, coarsest, PAST_THE_EDGE * most * kernel.reach(depth))
 
 
 def kinks(model: Model) -> Floats:

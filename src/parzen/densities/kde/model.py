@@ -53,7 +53,7 @@ class Model(NamedTuple):
         return self._on_axes(sample, axes, self.root()[axes], self.factors)
 
     def conditional(self, fixed: list[int], values: Floats) -> "Model":
-        """Each point is weighted by its kernel on the fixed axes, and moved along the regression."""
+        """Each point is weighted by its kernel on the fixed axes, and moves by regression."""
         free = [axis for axis in range(len(self.sample.columns)) if axis not in fixed]
         given, root = self.marginal(fixed), self.root()
         logs = given._log_terms(values)
@@ -64,7 +64,7 @@ class Model(NamedTuple):
         points, spread = self.sample.points[:, free], root[free]
         if self.bandwidth.shear is not None:
             # In this order the root is triangular again, with the regression in its first columns.
-            lower = np.linalg.qr(root[fixed + free].T, mode="r").T
+            lower = np.linalg.qr(root[fixed + free].T).R.T
             split = len(fixed)
             standard = np.linalg.solve(lower[:split, :split], (values - given.sample.points).T)
             points, spread = points + (lower[split:, :split] @ standard).T, lower[split:, split:]

@@ -28,16 +28,21 @@ class Boxes:
 
     def probabilities(self, low: Floats | None, high: Floats | None) -> Floats:
         """P(low < X ≤ high) on every axis at once. None stands for no end."""
-        if len(self._shares) == 1:
-            return self._moved(low, high, self._shifts[0])
-        terms = zip(self._shares, self._shifts, strict=True)
-        return np.asarray(sum(share * self._moved(low, high, shift) for share, shift in terms))
+        out = self._moved(low, high, self._shifts[0])
+        if len(self._shares) > 1:
+            out *= self._shares[0]
+            for share, shift in zip(self._shares[1:], self._shifts[1:], strict=True):
+                out += share * self._moved(low, high, shift)
+        if low is not None and high is not None:
+            out[(low >= high).any(axis=1)] = 0.0
+        return out
 
     def _moved(self, low: Floats | None, high: Floats | None, shift: Floats) -> Floats:
         side = self._lower
         if high is None:
             assert low is not None
-            side, low, high, shift = self._upper, None, -low, -shift
+            side, high, shift = self._upper, -low, -shift
+            low = None
         in_all = len(high) * len(self._shares)
         if side.is_small(in_all):
             return side.by_terms(low, high, shift)

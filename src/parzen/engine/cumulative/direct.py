@@ -1,8 +1,9 @@
-"""Masses in boxes, term by term. Each term comes from its kernel's tail, so small ones are exact."""
+"""Masses in boxes, term by term. Each comes from its kernel's tail, so small ones are exact."""
 
 import math
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
@@ -51,7 +52,7 @@ class Terms:
         self._least = float(self._narrowing.min())
 
     def masses(self, low: Floats | None, high: Floats, shift: Floats) -> Floats:
-        """The sum of weight × P(low < X ≤ high), with each kernel moved by `shift` of its widths."""
+        """The sum of weight × P(low < X ≤ high), with each kernel moved by `shift` widths."""
         count, (dimension, points) = len(high), self._columns.shape
         firsts = np.empty(0, np.int64)
         if dimension == 1 and low is None:
@@ -95,7 +96,7 @@ def _tail(z: Lanes, kind: int, coefficients: tuple[float, ...]) -> Lanes:
     return where(less(-1000.0, exponent), factor * exp2(exponent, True), 0.0)
 
 
-def _tail_series(kernel: Kernel) -> tuple[int, Floats]:
+def _tail_series(kernel: Kernel) -> tuple[int, Any]:
     if kernel.name == "exponential":
         return _EXPONENTIAL, np.zeros(1)
     if kernel.compact:  # in powers of the distance from the edge
@@ -103,7 +104,7 @@ def _tail_series(kernel: Kernel) -> tuple[int, Floats]:
         tail = (
             Polynomial(kernel.polynomial)(depth) if kernel.polynomial else Polynomial([0, 1])
         ).integ()
-        return _COMPACT, tail.coef / (2 * tail(1))
+        return _COMPACT, (tail / (2 * tail(1))).coef
     from scipy.special import erfcx
 
     # The tail over the density is smooth in t = 4 / (4 + z), all the way to infinity.

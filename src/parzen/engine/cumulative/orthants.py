@@ -29,7 +29,7 @@ class Orthants:
         count, dimension = self._mixture.points.shape
         seconds = count * dimension * queries * TERM_SECONDS
         if dimension == 1:
-            return count * queries < 1e5 and count < 1e4
+            return bool(count * queries < 1e5 and count < 1e4)
         return seconds < 1e-3 or self._core is None or seconds < self._core[0].seconds
 
     def below(self, queries: Floats, queries_in_all: int) -> Floats:

@@ -158,5 +158,5 @@ class Pairs:
         heights = np.pad(mixture.log_heights()[rows], (0, spare), constant_values=-np.inf)
         narrowing, highest = np.pad(mixture.factors[rows] ** -2, (0, spare), "edge"), heights.max()
         weights = np.exp(heights - highest) if compact else (heights - highest) / LN2
-        by_node = least_by_node(narrowing, len(tiles.split_axes)) if ordered else []
+        by_node = least_by_node(narrowing, len(tiles.split_axes)) if ordered else np.empty(0)
         return tiles._replace(weights=weights), np.r_[narrowing, by_node], float(highest)

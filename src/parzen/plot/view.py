@@ -1,0 +1,47 @@
+"""The part of a density that a picture shows, so that a far tail does not squeeze the rest flat."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from parzen import Density
+
+_DRAWS = 20_000
+_REACH = 2.0  # widths of the central 90% to keep in view on each side
+_CALENDAR = np.array(["0001-01-02", "9999-12-30"], "datetime64[us]")  # Matplotlib's
+
+
+def view(density: "Density") -> list[tuple[Any, Any]] | None:
+    """Limits for each axis, or None if the default grid will do."""
+    limits, cropped = [], False
+    for ends, draws in zip(density.grid(2).axes, _draws(density), strict=True):
+        first, last = ends
+        low, high = np.sort(draws)[[_DRAWS // 20, -_DRAWS // 20]]
+        reach = _REACH * (high - low)
+        if high > low and (low - first > reach or last - high > reach):
+            near = draws[(draws >= low - reach) & (draws <= high + reach)]
+            margin = np.ptp(near) / 20
+            first, last = max(first, near.min() - margin), min(last, near.max() + margin)
+        if ends.dtype.kind == "M" and np.datetime_data(ends.dtype)[0] != "ns":
+            first, last = max(first, _CALENDAR[0]), min(last, _CALENDAR[1])
+        cropped |= bool(first != ends[0] or last != ends[1])
+        limits.append((first, last))
+    return limits if cropped else None
+
+
+def hidden_share(density: "Density", axes: tuple[NDArray[Any], ...]) -> float:
+    """The share of the mass that lies outside a grid."""
+    if density.dimension == 1:
+        return float(density.cdf(axes[0][0]) + density.sf(axes[0][-1]))
+    outside = [
+        (draws < axis[0]) | (draws > axis[-1])
+        for draws, axis in zip(_draws(density), axes, strict=True)
+    ]
+    return float(np.any(outside, axis=0).mean())
+
+
+def _draws(density: "Density") -> list[NDArray[Any]]:
+    columns = density.sample(_DRAWS, rng=0).reshape(_DRAWS, -1).T
+    return [np.array(list(column)) if column.dtype == object else column for column in columns]
