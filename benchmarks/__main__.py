@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import bandwidth, drop_ins, kde, startup
+from benchmarks import bandwidth, drop_ins, kde, questions, startup
 from benchmarks.harness import report
 
 
@@ -16,6 +16,7 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     for job in [
         *kde.jobs(options.seed),
+        *questions.jobs(options.seed),
         *bandwidth.jobs(options.seed),
         *drop_ins.jobs(options.seed),
         *startup.jobs(),

@@ -55,8 +55,7 @@ def entries(fit, seed, n, m, d, beside_kde):
 
 def jobs(seed):
     million = 10**6
-    sizes = [(100, 100, 1), (1000, 1000, 2), (30_000, 30_000, 2), (20_000, 4000, 8)]
-    sizes += [(million, 1000, 1), (million, million, 2)]
+    sizes = [(100, 100, 1), (20_000, 4000, 8), (million, million, 2)]
     return [
         Job(
             f"drop-in {name}{' beside kde' * beside_kde}, {d}-D, {n:,} × {m:,}",

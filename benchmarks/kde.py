@@ -28,6 +28,10 @@ def cauchy(n, d, seed, draw=0):
     return np.random.default_rng([seed, draw]).standard_cauchy((n, d))
 
 
+def far_queries(n, d, seed, draw=0):
+    return np.random.default_rng([seed, draw]).standard_normal((n, d)) * (20 if draw else 1)
+
+
 def our_logpdf(data, queries, h, kernel, weights):
     return pz.kde(data, bandwidth=h, kernel=kernel, weights=weights).logpdf(queries)
 
@@ -156,6 +160,15 @@ def jobs(seed):
             40.0,
             ["mlpack"],
             "epanechnikov",
+        ),
+        logpdf(
+            "cliff: 2-D, 1e6 × 20,000, h = 3, queries 20 times as spread",
+            million,
+            20_000,
+            2,
+            3.0,
+            ["matmul"],
+            draw=far_queries,
         ),
         logpdf("cliff: 3-D, n = m = 1e6, h = 0.3", million, million, 3, 0.3, binned),
         logpdf("cliff: 8-D, 20,000 × 10,000, h = 60", 20_000, 10_000, 8, 60.0, ["matmul"]),

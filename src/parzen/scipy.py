@@ -14,7 +14,7 @@ from parzen.densities.kde.fitting import kde
 
 __all__ = ["gaussian_kde"]
 
-_RTOL = 2e-10  # about the tightest that allows a matrix bandwidth the linear-time route
+_RTOL = 1e-10  # about the tightest that allows the linear-time route
 _LEAST_FREE_VARIANCE = 4e-15  # per dimension; a smaller share is rounding error
 
 

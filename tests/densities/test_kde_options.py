@@ -236,7 +236,9 @@ def test_abramsons_law():
 
 def test_factors_stay_with_their_rows():
     density = pz.kde([0, None, 5], bandwidth=1, adaptive=[1, None, 2])
-    assert (density.factors.tolist(), density.rows.tolist()) == ([1, 2], [0, 2])
+    np.testing.assert_array_equal(
+        [density.factors, density.rows, density.data], [[1, 2], [0, 2], [0, 5]]
+    )
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_splines_sum_to_one(order):
     np.testing.assert_allclose(weights.sum(axis=1), 1, atol=1e-15)
 
 
-@pytest.mark.parametrize("rtol", [0.5, 1e-3, 1e-4, 1e-6, 1e-7, 1e-8, 1e-10])
+@pytest.mark.parametrize("rtol", [0.5, 1e-3, 1e-4, 1e-6, 1e-7, 1e-8, 1e-11])
 @pytest.mark.parametrize("log2_mass", [1, 10, 30])
 @pytest.mark.parametrize("dimension", [1, 2, 3])
 def test_a_trusted_sum_is_within_rtol(dimension, log2_mass, rtol):

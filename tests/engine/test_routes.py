@@ -46,7 +46,7 @@ def test_pairs(route, kernel, d):
         check(route, kernel, seed + 7 * len(kernel), d, [1e-6, 0][seed % 2])
 
 
-@pytest.mark.parametrize("rtol", [1e-2, 1e-6, 1e-10])
+@pytest.mark.parametrize("rtol", [1e-2, 1e-6, 1e-11])
 @pytest.mark.parametrize("d", [1, 2, 3])
 def test_lattice(d, rtol):
     for seed in range(14):

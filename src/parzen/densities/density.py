@@ -13,7 +13,7 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.compiled.threads import run
 from parzen.data.columns import Column, decode_rows
-from parzen.data.extent import Box
+from parzen.data.extent import Box, extent
 from parzen.data.queries import queries_of
 from parzen.data.ranges import axis_of, coordinate_of, is_sequence
 from parzen.data.tables import Array, Values
@@ -96,7 +96,9 @@ class Density(ABC):
                 "use marginal(axis).quantile(p), or region(mass)"
             )
         levels, shape = queries_of(p, (Column(),), "p")
-        if len(wrong := levels[(levels < 0) | (levels > 1)]):
+        box = extent(levels) if len(levels) else None
+        in_range = box and 0 <= box.low[0] <= box.high[0] <= 1
+        if not in_range and len(wrong := levels[(levels < 0) | (levels > 1)]):
             raise ValueError(f"p={wrong[0]} is not a probability; give numbers from 0 to 1")
         (low,), (high,) = self._bulk(_GRID_DEPTH)
         (first,), (last,) = self._support()
@@ -227,7 +229,8 @@ class Density(ABC):
         corners = [corner for corner in (low, high) if corner is not None]
         if not len(corners[0]):
             return np.empty(0)
-        if any(np.isnan(corner.min()) for corner in corners):
+        box = extent(corners[0]) if len(corners) == 1 else None
+        if box is None and any(np.isnan(corner.min()) for corner in corners):
             known = ~np.isnan(np.hstack(corners)).any(axis=1)
             out = np.full(len(corners[0]), np.nan)
             out[known] = self._probability_of_any(
@@ -238,10 +241,12 @@ class Density(ABC):
             *(None if c is None else np.ascontiguousarray(c) for c in (low, high))
         )
         # Rounding must not leave a total short of 1, or make a distribution function fall.
-        np.minimum(out, 1.0, out=out)
+        if out.max() > 1:
+            np.minimum(out, 1.0, out=out)
         if len(corners) == 1:
             first, last = self._bulk(_ROUNDING_DEPTH)
-            out[(corners[0] >= last if low is None else low <= first).all(axis=1)] = 1.0
+            if box is None or (box.high[0] >= last[0] if low is None else box.low[0] <= first[0]):
+                out[(corners[0] >= last if low is None else low <= first).all(axis=1)] = 1.0
         line = corners[0][:, 0]
         if len(corners) == self.dimension == 1 and (line[1:] >= line[:-1]).all():
             rising = out if low is None else out[::-1]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.engine.tabulation import NODES, tabulated
+from parzen.engine.tabulation import NODES, Table
 
 Tail = Callable[[Floats], Floats]
 
@@ -34,12 +34,8 @@ def quantiles(
         return exact(levels)
     edges = np.linspace(0, 1, _PANELS + 1)
     panels_from_an_end = _PANELS * np.minimum(edges[:-1], 1 - edges[1:])
-    return tabulated(
-        exact,
-        levels,
-        edges,
-        lambda x: _TOLERANCE * panels_from_an_end * np.diff(x).min(axis=1) * NODES,
-    )
+    allowed = _TOLERANCE * NODES * panels_from_an_end
+    return Table(exact, edges, lambda x: allowed * np.diff(x).min(axis=1)).evaluate(levels, exact)
 
 
 class _Inverse:

@@ -17,7 +17,7 @@ from parzen.engine.lattice.route import Lattice
 from parzen.engine.mixture import Accuracy, Mixture
 from parzen.engine.pairs.route import Pairs, direct_seconds, worth_a_tree
 from parzen.engine.routes import Route, lattice_if_quicker
-from parzen.engine.tabulation import tabulated_if_many
+from parzen.engine.tabulation import LineTable
 from parzen.engine.whitening import Whitening, gains_from_whitening
 from parzen.kernels import GAUSSIAN
 
@@ -31,6 +31,7 @@ class KernelSum:
     def __init__(self, mixture: Mixture) -> None:
         self._mixture = mixture
         self._whitened: tuple[Whitening, KernelSum] | None = None
+        self._lines: dict[float, LineTable] = {}
 
     def log_sums(
         self,
@@ -116,7 +117,9 @@ class KernelSum:
                 return self._by_pairs(queries, Accuracy(accuracy.rtol), route), 0.0
             tight = Accuracy(accuracy.rtol / 50)  # interpolation magnifies errors at its nodes
             exact = partial(self._by_pairs, accuracy=tight, route=None)
-            return tabulated_if_many(exact, queries, mixture, accuracy.rtol), 0.0
+            if accuracy.rtol not in self._lines:
+                self._lines[accuracy.rtol] = LineTable(mixture, accuracy.rtol, cumulative=False)
+            return self._lines[accuracy.rtol].evaluate(queries, exact), 0.0
         if mixture.kernel is GAUSSIAN:
             fits = dimension <= 3 and mixture.shear is None
             if fits and accuracy.rtol >= design.TIGHTEST_RTOL and route in (None, "lattice"):
@@ -142,7 +145,8 @@ class KernelSum:
             else:
                 lattice = Lattice(mixture, plan)
                 beyond_all = accuracy.of_peak and plan.region == box
-                found, untrusted = lattice.log_sums(queries, 0.0 if beyond_all else math.nan)
+                least = mixture.mass * plan.design.trusted_share
+                found, untrusted = lattice.log_sums(queries, 0.0 if beyond_all else math.nan, least)
                 peak = max(peak, lattice.peak)
                 del lattice
             if out is None:

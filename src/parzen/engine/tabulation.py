@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parzen.compiled.jit import Floats, Matrix, OutVector, Vector, loop
+from parzen.compiled.jit import Floats, Integers, Matrix, OutVector, Vector, loop
 from parzen.compiled.threads import run
 from parzen.engine.mixture import Mixture
 from parzen.engine.routes import some_rows
@@ -16,63 +16,86 @@ from parzen.kernels import GAUSSIAN
 NODES = 10  # on each panel. Eight terms are used, and the last two show the error
 _TERMS = 8
 _CHUNK = 1 << 16
+_MOST_PANELS = 8192
 
 
-def tabulated(
-    function: Callable[[Floats], Floats],
-    x: Floats,
-    edges: Floats,
-    tolerance: Callable[[Floats], Floats | float],
-) -> Floats:
-    """`function(x)`, from the polynomials between evenly spaced `edges` wherever they are good.
+Function = Callable[[Floats], Floats]
 
-    `tolerance` is given the values at the nodes, a row for each panel, and returns the errors
-    allowed. Points elsewhere go to `function` itself.
+
+class Table:
+    """Polynomials between evenly spaced `edges`, kept only where they are good.
+
+    `tolerance` takes the values at the nodes, a row for each panel, and gives the errors allowed.
     """
-    places, to_chebyshev, to_powers = _panel()
-    width = (edges[-1] - edges[0]) / (len(edges) - 1)
-    values = function((edges[:-1, None] + width * places).ravel()).reshape(-1, NODES)
-    with np.errstate(invalid="ignore"):
-        series = (values - values[:, :1]) @ to_chebyshev
-        table = series[:, :_TERMS] @ to_powers
-        table[:, 0] += values[:, 0]
-        table[~(4 * np.abs(series[:, _TERMS:]).sum(axis=1) <= tolerance(values))] = np.nan
-    out = np.empty(len(x))
 
-    def look_up(start: int) -> None:
-        part = slice(start, start + _CHUNK)
-        _look_up(table, edges[0], 1 / width, x[part], out[part])
-
-    run(look_up, range(0, len(x), _CHUNK), len(x) * 2e-9)
-    if len(left := np.flatnonzero(np.isnan(out))):
-        out[left] = function(x[left])
-    return out
-
-
-def tabulated_if_many(
-    logarithm: Callable[[Floats], Floats], queries: Floats, mixture: Mixture, rtol: float
-) -> Floats:
-    """`logarithm(queries)` for a 1-D mixture with factors, which has no other linear-time route."""
-    if len(queries) < 4000 or rtol < 1e-11 or mixture.factors is None:
-        return logarithm(queries)
-    probes = np.sort(some_rows(queries, 1000)[:, 0])
-    tolerance = rtol / (
-        2 if mixture.kernel is GAUSSIAN else 100
-    )  # a kink can hide part of an error
-    # No term may hide between two nodes.
-    widest = 0.5 * mixture.widths[0] * mixture.factors.min()
-    for skipped in (0, 10, 100):
-        low, high = float(probes[skipped]), float(probes[-1 - skipped])
-        panels = (high - low) / widest
-        if (
-            0 < panels < len(queries) / (3 * NODES)
-            and math.ulp(max(-low, high)) < 1e-3 * rtol * widest
-        ):
-            edges = np.linspace(low, high, max(math.ceil(panels), 2) + 1)
-            return tabulated(
-                lambda x: logarithm(x[:, None]), queries[:, 0], edges, lambda _: tolerance
+    def __init__(
+        self, function: Function, edges: Floats, tolerance: Callable[[Floats], Floats | float]
+    ) -> None:
+        places, to_chebyshev, to_powers = _panel()
+        self._low, self._width = edges[0], (edges[-1] - edges[0]) / (len(edges) - 1)
+        values = function((edges[:-1, None] + self._width * places).ravel()).reshape(-1, NODES)
+        with np.errstate(invalid="ignore"):
+            series = (values - values[:, :1]) @ to_chebyshev
+            self._powers = series[:, :_TERMS] @ to_powers
+            self._powers[:, 0] += values[:, 0]
+            self._powers[~(4 * np.abs(series[:, _TERMS:]).sum(axis=1) <= tolerance(values))] = (
+                np.nan
             )
-    return logarithm(queries)
+
+    def evaluate(self, x: Floats, function: Function) -> Floats:
+        """`function` serves the points that no good polynomial covers."""
+        out = np.empty(len(x))
+
+        def look_up(start: int) -> Integers:
+            part = slice(start, start + _CHUNK)
+            _look_up(self._powers, self._low, 1 / self._width, x[part], out[part])
+            return start + np.flatnonzero(np.isnan(out[part]))
+
+        left = np.concatenate(run(look_up, range(0, len(x), _CHUNK), len(x) * 2e-9))
+        if len(left):
+            out[left] = function(x[left])
+        return out
+
+
+class LineTable:
+    """A function of a 1-D mixture, read from a table over the bulk of the data when that pays."""
+
+    def __init__(self, mixture: Mixture, rtol: float, cumulative: bool) -> None:
+        """The function is the mixture's logarithm or, if `cumulative`, the mass on one side."""
+        self._rtol, self._cumulative = rtol, cumulative
+        self._table: Table | None = None
+        self._edges = np.empty(0)
+        bandwidth = mixture.widths[0] * (1 if mixture.factors is None else mixture.factors.min())
+        width = bandwidth / (
+            2 if mixture.kernel is GAUSSIAN else 32
+        )  # so no term hides between nodes
+        probes = np.sort(some_rows(mixture.points, 1000)[:, 0])
+        for skipped in (0, len(probes) // 100, len(probes) // 10) if rtol >= 1e-10 else ():
+            low, high = probes[skipped] - 4 * bandwidth, probes[-1 - skipped] + 4 * bandwidth
+            if (
+                high - low < _MOST_PANELS * width
+                and math.ulp(max(-low, high)) < 1e-3 * rtol * width
+            ):
+                self._edges = np.linspace(low, high, math.ceil((high - low) / width) + 1)
+                break
+        # With factors there is no other route that is linear in the number of queries.
+        nodes = len(self._edges) * NODES or math.inf
+        self._least_queries = max(1000, 10 * nodes if mixture.factors is None else nodes / 4)
+
+    def evaluate(self, queries: Floats, function: Function) -> Floats:
+        def on_line(x: Floats) -> Floats:
+            return function(x[:, None])
+
+        if len(queries) < self._least_queries:
+            return function(queries)
+        self._table = self._table or Table(on_line, self._edges, self._tolerance)
+        return self._table.evaluate(queries[:, 0], on_line)
+
+    def _tolerance(self, values: Floats) -> Floats | float:
+        if not self._cumulative:
+            return self._rtol / 2
+        # Well below rtol, as a kink can hide part of an error.
+        return np.asarray(self._rtol / 100 * np.minimum(values, 1 + 1e-7 - values).min(axis=1))
 
 
 @cache

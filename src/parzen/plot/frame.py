@@ -29,20 +29,37 @@ def prepare(density: "Density", ax: Axes | None, dimension: int) -> Axes:
 
 
 def drawable(points: NDArray[Any]) -> NDArray[Any]:
-    """Matplotlib has no axis for durations, so they are drawn in seconds."""
-    return points / np.timedelta64(1, "s") if points.dtype.kind == "m" else points
+    """Matplotlib has no axis for durations, and would round long integers."""
+    if points.dtype.kind == "m":
+        return np.asarray(points / np.timedelta64(1, "s"))
+    return points - _origin(points) if points.dtype.kind == "i" else points
+
+
+def _origin(integers: NDArray[Any]) -> int:
+    """A round number just below them."""
+    unit: int = 10 ** (len(str(int(integers[-1]) - int(integers[0]))) - 1)
+    return int(integers[0]) // unit * unit
+
+
+def _unit(points: NDArray[Any]) -> str:
+    return (
+        f" − {_origin(points):,}"
+        if points.dtype.kind == "i"
+        else " (s)" * (points.dtype.kind == "m")
+    )
 
 
 def label(ax: Axes, names: Sequence[object] | None, points: Sequence[NDArray[Any]]) -> None:
     """Name the axes after the columns, as plain text, and keep date ticks short."""
     for index, (axis, values) in enumerate(zip((ax.xaxis, ax.yaxis), points, strict=False)):
-        if names is not None:
-            text = "".join(sign if sign.isprintable() else " " for sign in str(names[index]))
+        if names is not None or _unit(values):
+            text = "".join(
+                sign if sign.isprintable() else " "
+                for sign in str(names[index] if names else "value")
+            )
             if len(text) > _LONGEST_LABEL:
                 text = text[:_LONGEST_LABEL] + "…"
-            axis.set_label_text(
-                text + " (s)" * (values.dtype.kind == "m"), parse_math=False, usetex=False
-            )
+            axis.set_label_text(text + _unit(values), parse_math=False, usetex=False)
         if values.dtype.kind == "M":
             ticks = axis.get_major_locator()
             axis.set_major_formatter(dates.ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]

@@ -1,5 +1,6 @@
 """The part of a density that a picture shows, so that a far tail does not squeeze the rest flat."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,8 +34,9 @@ def view(density: "Density") -> list[tuple[Any, Any]] | None:
 
 def hidden_share(density: "Density", axes: tuple[NDArray[Any], ...]) -> float:
     """The share of the mass that lies outside a grid."""
-    if density.dimension == 1:
-        return float(density.cdf(axes[0][0]) + density.sf(axes[0][-1]))
+    with suppress(ValueError):  # not every density in the plane has a cdf
+        low, high = ([[axis[end] for axis in axes]] for end in (0, -1))
+        return 1 - float(density.cdf(high, lower=low)[0])
     outside = [
         (draws < axis[0]) | (draws > axis[-1])
         for draws, axis in zip(_draws(density), axes, strict=True)

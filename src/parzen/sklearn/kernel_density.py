@@ -17,7 +17,7 @@ from parzen.sklearn.rules import chosen_bandwidth
 from parzen.sklearn.sampling import draws
 from parzen.sklearn.validation import rows_of, weights_of
 
-_DEFAULT_RTOL = 2e-10  # about the tightest that allows a matrix bandwidth the linear-time route
+_DEFAULT_RTOL = 1e-10  # about the tightest that allows the linear-time route
 _LOOSEST_RTOL = 1e-2
 _BALL_TREE_ONLY = ("haversine", "mahalanobis", "seuclidean")
 
@@ -39,7 +39,7 @@ class KernelDensity(BaseEstimator):  # type: ignore[misc]
     metric_params : dict, default=None
         `p` and `w` for "minkowski", `V` for "seuclidean", and `V` or `VI` for "mahalanobis".
     rtol : float, default=0
-        The largest relative error of the density at any point. 0 stands for 2e-10.
+        The largest relative error of the density at any point. 0 stands for 1e-10.
     algorithm, atol, breadth_first, leaf_size
         Checked, but without effect on the scores.
 
@@ -108,9 +108,7 @@ class KernelDensity(BaseEstimator):  # type: ignore[misc]
             rtol=min(math.log1p(self.rtol), _LOOSEST_RTOL) or _DEFAULT_RTOL,
         )
         self.bandwidth_, self._metric, self._weights = bandwidth, metric, weights
-        # The density's copy of the rows is shared, unless it has dropped or moved some.
-        owned = self.density_._model.sample.points
-        self._rows = owned if rows is given and len(owned) == len(given) else given.copy()
+        self._rows = given.copy()
         self.__dict__.pop("tree_", None)
         return self
 

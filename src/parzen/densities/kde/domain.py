@@ -32,17 +32,19 @@ class Axis(NamedTuple):
     def fold(self, x: Floats) -> Floats:
         """Where each value ends up. Those inside stay exactly as they are."""
         low, high, periodic = self
+        out, rows = x.copy(), np.flatnonzero((x < low) | (x >= high))
+        x = x[rows]
         with np.errstate(invalid="ignore"):
             if periodic:
-                folded = np.minimum(low + (x - low) % (high - low), np.nextafter(high, low))
+                out[rows] = np.minimum(low + (x - low) % (high - low), np.nextafter(high, low))
             elif high - low < math.inf:
-                folded = (high - np.abs((x - low) % (2 * (high - low)) - (high - low))).clip(
+                out[rows] = (high - np.abs((x - low) % (2 * (high - low)) - (high - low))).clip(
                     low, high
                 )
             else:
                 wall = low if low > -math.inf else high
-                folded = wall - (x - wall)
-        return np.where((x >= low) & (x < high), x, folded)
+                out[rows] = wall - (x - wall)
+        return out
 
     def moves(self) -> list[Iterator["Move"]]:
         """The maps from a value to its other images, in runs that lead ever further away."""

@@ -1,6 +1,7 @@
 """The density that `kde` returns."""
 
 import math
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -8,8 +9,10 @@ import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.threads import lazy
+from parzen.data.columns import decode_rows
 from parzen.data.extent import Box
 from parzen.data.queries import queries_of
+from parzen.data.tables import Array
 from parzen.densities.density import Density
 from parzen.densities.grids import MOST_BYTES
 from parzen.densities.kde import layout
@@ -21,9 +24,11 @@ from parzen.densities.kde.model import Model
 from parzen.densities.kde.wording import describe
 from parzen.densities.storage import State
 from parzen.engine import sphere
+from parzen.engine.alias import Picker
 from parzen.engine.cumulative.boxes import Boxes
 from parzen.engine.kernel_sum import KernelSum
 from parzen.engine.mixture import Accuracy
+from parzen.engine.tabulation import LineTable
 from parzen.kernels import GAUSSIAN
 
 _GRID_ACCURACY = Accuracy(1e-4, of_peak=True)
@@ -41,8 +46,12 @@ class _Machinery:
         return Boxes(self.mixture, self._model.rtol)
 
     @lazy
-    def running_weights(self) -> Floats:
-        return np.cumsum(self.mixture.weights)  # type: ignore[arg-type]
+    def tails(self) -> list[LineTable]:
+        return [LineTable(self.mixture, self._model.rtol, cumulative=True) for _ in ("cdf", "sf")]
+
+    @lazy
+    def picker(self) -> Picker | None:
+        return None if self.mixture.weights is None else Picker(self.mixture.weights)
 
 
 class KernelDensity(Density):
@@ -84,6 +93,11 @@ class KernelDensity(Density):
     def factors(self) -> Floats | None:
         """If the estimate is adaptive, each fitted row's factor on the bandwidth."""
         return None if self._model.factors is None else self._model.factors.copy()
+
+    @property
+    def data(self) -> Array:
+        """A copy of the fitted rows."""
+        return decode_rows(self._columns, self._model.sample.points.copy())
 
     @property
     def rows(self) -> Integers:
@@ -190,20 +204,22 @@ class KernelDensity(Density):
     def _probability(self, low: Floats | None, high: Floats | None) -> Floats:
         self._needs_gaussian("cdf or sf")
         sums, boxes = self._built.sums, self._built.boxes
-        return (
-            sums.probabilities(boxes, low, high)
-            if isinstance(sums, Folded)
-            else boxes.probabilities(low, high)
+        exact = (
+            partial(sums.probabilities, boxes) if isinstance(sums, Folded) else boxes.probabilities
         )
+        if self.dimension == 1 and low is None and high is not None and len(high) >= 1000:
+            return self._built.tails[0].evaluate(high, lambda x: exact(None, x))
+        if self.dimension == 1 and high is None and low is not None and len(low) >= 1000:
+            return self._built.tails[1].evaluate(low, lambda x: exact(x, None))
+        return exact(low, high)
 
     def _draw(self, rng: np.random.Generator, count: int) -> Floats:
-        model = self._model
-        if model.sample.weights is None:
-            rows = rng.integers(len(model.sample.points), size=count)
-        else:  # searching in order is quicker, even with a shuffle afterwards
-            running = self._built.running_weights
-            rows = running[:-1].searchsorted(np.sort(rng.random(count)) * running[-1], "right")
-            rng.shuffle(rows)
+        model, picker = self._model, self._built.picker
+        rows = (
+            picker.pick(rng, count)
+            if picker
+            else rng.integers(len(model.sample.points), size=count)
+        )
         centres, widths = model.sample.points.take(rows, axis=0), model.bandwidth.widths
         factors = np.ones(1) if model.factors is None else model.factors[rows]
         if self.metric == "haversine":
@@ -211,9 +227,10 @@ class KernelDensity(Density):
                 rng, centres, model.kernel, np.broadcast_to(widths[0] * factors, count)
             )
         offsets = model.kernel.draw(rng, count, self.dimension)
-        offsets = (
-            offsets @ model.root().T if model.bandwidth.shear is not None else offsets * widths
-        )
+        if model.bandwidth.shear is None:
+            offsets *= widths
+        else:
+            offsets = offsets @ model.root().T
         centres += offsets if model.factors is None else offsets * factors[:, None]
         return fold(model.domain, centres) if model.domain else centres
 

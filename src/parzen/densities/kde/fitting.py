@@ -40,9 +40,9 @@ def kde(
         n values, or a table of shape (n, d): a list, an array, or a pandas, polars or Arrow
         object. Rows with a missing value are left out and counted.
     bandwidth
-        A number in the data's units, one for each axis, a d×d matrix in squared units, or the name
-        of a rule (see `bandwidth`). It is the standard deviation of the Gaussian, the radius of a
-        compact kernel and the side of the hypercube.
+        A number in the data's units, one for each axis, a d×d matrix in squared units, or a rule:
+        "auto", "scott", "silverman", "sj", "isj", "lscv", "bcv", "mlcv" or "plugin". It is the
+        deviation of the Gaussian, the radius of a compact kernel and the side of the hypercube.
     kernel
         "gaussian", "tophat", "epanechnikov", "exponential", "linear", "cosine", "biweight",
         "triweight" or "hypercube".

@@ -71,11 +71,11 @@ class Folded:
         low, high = (ends.copy() for ends in np.broadcast_arrays(low, np.maximum(low, high)))
         out = boxes.probabilities(low, high)
         reaches = np.where(
-            (low < high).all(axis=1), self._reaches(-np.log(np.maximum(out, 1e-300)), 0.0), -np.inf
+            (low < high).all(axis=1), self._reaches(-np.log(np.maximum(out, 1e-300)), 1e-9), -np.inf
         )
         for rows, move in images(self._domain, low, high, self._mixture.box, self._widths, reaches):
             ends = move(low[rows]), move(high[rows])
-            out[rows] += boxes.probabilities(np.minimum(*ends), np.maximum(*ends))
+            out[rows] += boxes.probabilities(np.minimum(*ends), np.maximum(*ends), out[rows])
         return out
 
     def _placed(self, queries: Floats) -> tuple[Floats, Integers]:

@@ -26,18 +26,27 @@ class Boxes:
         )
         self._rtol, self._lower = rtol, Orthants(self._mixture, rtol)
 
-    def probabilities(self, low: Floats | None, high: Floats | None) -> Floats:
-        """P(low < X ≤ high) on every axis at once. None stands for no end."""
-        out = self._moved(low, high, self._shifts[0])
+    def probabilities(
+        self, low: Floats | None, high: Floats | None, floors: Floats | None = None
+    ) -> Floats:
+        """P(low < X ≤ high) on every axis at once. None stands for no end.
+
+        A probability below its entry in `floors` need only be accurate relative to that entry.
+        """
+        if len(self._shares) > 1:  # the quadrature's error is absolute
+            floors = np.ones(len(high if low is None else low))  # type: ignore[arg-type]
+        out = self._moved(low, high, self._shifts[0], floors)
         if len(self._shares) > 1:
             out *= self._shares[0]
             for share, shift in zip(self._shares[1:], self._shifts[1:], strict=True):
-                out += share * self._moved(low, high, shift)
+                out += share * self._moved(low, high, shift, floors)
         if low is not None and high is not None:
             out[(low >= high).any(axis=1)] = 0.0
         return out
 
-    def _moved(self, low: Floats | None, high: Floats | None, shift: Floats) -> Floats:
+    def _moved(
+        self, low: Floats | None, high: Floats | None, shift: Floats, floors: Floats | None
+    ) -> Floats:
         side = self._lower
         if high is None:
             assert low is not None
@@ -50,7 +59,7 @@ class Boxes:
             move = shift * self._mixture.widths
             low, high = None if low is None else low - move, high - move
         if low is None:
-            return side.below(high, in_all)
+            return side.below(high, in_all, floors)
         # Corners cancel, so they are taken from the side where they hold less mass.
         with np.errstate(invalid="ignore", over="ignore"):
             upper = (
@@ -59,10 +68,12 @@ class Boxes:
                 ).sum(axis=1)
                 > 0
             )
-        out = np.empty(len(high))
-        out[~upper] = _by_corners(self._lower, low[~upper], high[~upper], in_all)
-        if upper.any():
-            out[upper] = _by_corners(self._upper, -high[upper], -low[upper], in_all)
+        floors = np.zeros(len(high)) if floors is None else floors
+        if not upper.any():
+            return _by_corners(self._lower, low, high, in_all, floors)
+        out, above, below = np.empty(len(high)), np.flatnonzero(upper), np.flatnonzero(~upper)
+        out[below] = _by_corners(self._lower, low[below], high[below], in_all, floors[below])
+        out[above] = _by_corners(self._upper, -high[above], -low[above], in_all, floors[above])
         return out
 
     @lazy
@@ -78,13 +89,16 @@ class Boxes:
         return np.asarray(np.median(some_rows(self._mixture.points, 255), axis=0))
 
 
-def _by_corners(side: Orthants, low: Floats, high: Floats, in_all: int) -> Floats:
+def _by_corners(side: Orthants, low: Floats, high: Floats, in_all: int, floors: Floats) -> Floats:
     out = np.zeros(len(high))
     for lows in product((False, True), repeat=high.shape[1]) if len(high) else ():
         corners = np.where(lows, low, high)
         if (corners == corners[0]).all():  # as when the boxes share a bound
-            corners = corners[:1]
-        out += (-1) ** sum(lows) * side.below(corners, in_all)
+            masses = side.below(corners[:1], in_all, floors.min(keepdims=True))
+        else:
+            masses = side.below(corners, in_all, floors)
+        out += (-1) ** sum(lows) * masses
+        floors = floors if any(lows) else np.maximum(floors, masses)  # the first corner holds most
     return np.maximum(out, 0.0)
 
 

@@ -14,7 +14,6 @@ from parzen.engine.lattice.plan import Plan, plan_lattice
 from parzen.engine.lattice.route import Lattice
 from parzen.engine.mixture import Accuracy, Mixture
 from parzen.engine.routes import dense_parts, some_rows
-from parzen.engine.tabulation import tabulated_if_many
 from parzen.kernels import GAUSSIAN
 
 
@@ -32,51 +31,63 @@ class Orthants:
             return bool(count * queries < 1e5 and count < 1e4)
         return seconds < 1e-3 or self._core is None or seconds < self._core[0].seconds
 
-    def below(self, queries: Floats, queries_in_all: int) -> Floats:
-        """`queries` may be infinite. `queries_in_all` share the cost of what is built."""
+    def below(self, queries: Floats, queries_in_all: int, floors: Floats | None = None) -> Floats:
+        """`queries` may be infinite. `queries_in_all` share the cost of what is built.
+
+        A mass below its entry in `floors` need only be accurate relative to that entry.
+        """
         mixture = self._mixture
         if self.is_small(queries_in_all):
             return self.by_terms(None, queries)
+        if parts := self._parts:
+            return np.asarray(sum(part.below(queries, queries_in_all, floors) for part in parts))
         if mixture.factors is not None:
-            return self._by_table(queries)
-        if mixture.kernel is GAUSSIAN:
-            return self._by_lattice(queries, queries_in_all)
-        if self._rtol < sweep.TIGHTEST_RTOL:
             return self.by_terms(None, queries)
-        masses = self._sweep.masses_below(queries.clip(-1e308, 1e308), self._rtol)
-        return self._completed(masses * math.exp(mixture.log_factor), queries)
+        if mixture.kernel is GAUSSIAN and self._core:
+            least = mixture.mass * math.exp(mixture.log_factor) * self._core[0].design.trusted_share
+            logs = self._lattice.log_sums(queries, 0.0, 0.0)[0]
+            masses = np.exp(logs, out=logs)
+            left = np.flatnonzero(masses < least)
+            left = left if floors is None else left[floors[left] < least]
+        elif mixture.kernel is not GAUSSIAN and self._rtol >= sweep.TIGHTEST_RTOL:
+            masses = self._sweep.masses_below(queries.clip(-1e308, 1e308), self._rtol)
+            masses *= math.exp(mixture.log_factor)
+            left = np.flatnonzero(np.isnan(masses))
+        else:
+            return self.by_terms(None, queries)
+        if len(left):
+            masses[left] = self._in_the_tail(queries[left])
+        return masses
 
     def by_terms(self, low: Floats | None, high: Floats, shift: Floats | None = None) -> Floats:
         shift = np.zeros(high.shape[1]) if shift is None else shift
         return self._terms.masses(low, high, shift) * math.exp(self._mixture.log_factor)
 
-    def _by_table(self, queries: Floats) -> Floats:
-        def logarithm(points: Floats) -> Floats:
-            with np.errstate(divide="ignore"):
-                return np.log(self.by_terms(None, points))
-
-        return np.exp(tabulated_if_many(logarithm, queries, self._mixture, self._rtol))
-
-    def _by_lattice(self, queries: Floats, queries_in_all: int) -> Floats:
-        if self._core is None:
-            return self.by_terms(None, queries)
-        if parts := self._core[1]:
-            return np.asarray(sum(part.below(queries, queries_in_all) for part in parts))
-        logs, untrusted = self._lattice.log_sums(
-            np.minimum(queries, self._core[0].served.high), math.nan
-        )
-        masses = np.exp(logs, out=logs)
-        return self._completed(masses, queries) if untrusted else masses
-
-    def _completed(self, masses: Floats, queries: Floats) -> Floats:
-        left = np.flatnonzero(np.isnan(masses))
-        masses[left] = 0.0
-        mixture = self._mixture
-        reach = 1.001 * mixture.kernel.reach(700.0)
-        left = left[((mixture.box.low - queries[left]) / mixture.widths < reach).all(axis=1)]
-        if len(left):
-            masses[left] = self.by_terms(None, queries[left])
+    def _in_the_tail(self, queries: Floats) -> Floats:
+        """Term by term, over just the points that reach so far down."""
+        mixture, masses = self._mixture, np.zeros(len(queries))
+        reach = 1.001 * mixture.kernel.reach(700.0) * np.array(mixture.widths)
+        reached = (mixture.box.low - queries < reach).all(axis=1)
+        if reached.any():
+            near = np.flatnonzero(
+                (mixture.points <= queries[reached].max(axis=0) + reach).all(axis=1)
+            )
+            if len(near):
+                few = len(near) < len(mixture.points) / 4
+                masses[reached] = (Orthants(mixture.part(near), 0.0) if few else self).by_terms(
+                    None, queries[reached]
+                )
         return masses
+
+    @lazy
+    def _parts(self) -> list["Orthants"]:
+        """Groups of the points that are quicker taken apart, if there are any."""
+        mixture = self._mixture
+        if mixture.factors is None:
+            return self._core[1] if mixture.kernel is GAUSSIAN and self._core else []
+        octaves = np.floor(np.log2(mixture.factors))
+        groups = [octaves == octave for octave in np.unique(octaves)]
+        return [Orthants(mixture.part(rows), self._rtol) for rows in groups if not rows.all()]
 
     @lazy
     def _core(self) -> tuple[Plan, list["Orthants"]] | None:

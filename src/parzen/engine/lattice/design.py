@@ -16,7 +16,7 @@ from parzen.compiled.jit import Floats
 from parzen.compiled.memory import aligned_empty
 from parzen.engine.mixture import Accuracy
 
-TIGHTEST_RTOL = 1e-10
+TIGHTEST_RTOL = 1e-11
 
 
 class Design(NamedTuple):

@@ -50,11 +50,10 @@ def plan_lattice(mixture: Mixture, region: Box, queries: int, accuracy: Accuracy
         served.high.append(high)
         margins.append(below)
         spans.append(below + (high - low) / width + above)
+    if not max(spans) < accuracy.rtol * 4e13:  # positions are rounded in proportion to the length
+        return None
     best = None
     for design in choices:
-        # Positions are rounded in proportion to the lattice's length.
-        if not max(spans) * design.resolution < accuracy.rtol * 2e13:
-            continue
         spare = lanes_for(design.order) + 3
         shape = [int(span * design.resolution) + spare for span in spans]
         shape[-1] = (shape[-1] + 7) // 8 * 8 | 8  # whole cache lines, in varied cache sets

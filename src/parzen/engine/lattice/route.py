@@ -24,7 +24,7 @@ class Lattice:
     """
 
     def __init__(self, mixture: Mixture, plan: Plan, cumulative: bool = False) -> None:
-        self._mixture, self._plan = mixture, plan
+        self._mixture, self._plan, self._cumulative = mixture, plan, cumulative
         self._dimension, order = len(plan.shape), plan.design.order
         self._spread, self._read = spline_loops(self._dimension, order, mixture.weights is not None)
         self._table = spline_table(order)
@@ -39,15 +39,18 @@ class Lattice:
                 np.cumsum(cells, axis=axis, out=cells)
             self._frames[1][:, (1, 4)] -= 0.5  # a running sum ends at a cell's edge
 
-    def log_sums(self, queries: Floats, outside: float) -> tuple[Floats, list[Integers]]:
-        """The log sums, and groups of the rows where they cannot be trusted.
+    def log_sums(
+        self, queries: Floats, outside: float, least: float
+    ) -> tuple[Floats, list[Integers]]:
+        """The log sums, and groups of the rows where they are NaN: where a sum is below `least`.
 
-        `outside` stands for the sum beyond the served region; NaN is never trusted.
+        `outside` stands for the sum beyond the served region.
         """
         count, mixture, frame = len(queries), self._mixture, self._frames[1]
         out = np.empty(count)
         members = np.empty(count, np.int64) if self._dimension > 1 else _IN_ORDER
-        least = mixture.mass * self._plan.design.trusted_share
+        if self._cumulative:  # nothing is added beyond the last point's reach
+            queries = np.minimum(queries, self._plan.served.high)
         reading = (frame, self._table, self._cells, outside, least, mixture.log_factor, out)
 
         def read(start: int) -> Integers | None:

@@ -92,7 +92,11 @@ class Pairs:
         out = np.empty(len(queries))
         setting = (
             *(tiles.coordinates, tiles.weights, tiles.nodes, tiles.split_axes, narrowing),
-            *(self._box_scales, widths, _NO_MATRIX if mixture.shear is None else mixture.shear),
+            *(
+                self._box_scales if prune else widths,
+                widths,
+                _NO_MATRIX if mixture.shear is None else mixture.shear,
+            ),
             *(unit, reach * reach, math.log2(negligible), rtol < 4 * QUICK_EXP2_ERROR),
             *(mixture.log_factor + log_scale, queries, _NO_ROWS if left_out is None else left_out),
             *(out, _NO_MATRIX if slopes is None else slopes),
@@ -146,13 +150,14 @@ class Pairs:
     def _prepare(self, ordered: bool) -> tuple[Tiles, Floats, float]:
         """The tiles, the narrowing, and the logarithm of the unit that the weights are in."""
         mixture, compact = self._mixture, self._mixture.kernel.compact
+        scales = self._box_scales if ordered else np.empty(0)
         if mixture.factors is None:
-            tiles = tile(mixture.points, mixture.weights, self._box_scales, ordered)
+            tiles = tile(mixture.points, mixture.weights, scales, ordered)
             if not compact:
                 with np.errstate(divide="ignore"):
                     np.log2(tiles.weights, out=tiles.weights)
             return tiles, np.empty(0), 0.0
-        tiles = tile(mixture.points, None, self._box_scales, ordered)
+        tiles = tile(mixture.points, None, scales, ordered)
         rows = tiles.order if ordered else slice(None)
         spare = -len(mixture.points) % LEAF
         heights = np.pad(mixture.log_heights()[rows], (0, spare), constant_values=-np.inf)
