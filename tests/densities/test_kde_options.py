@@ -192,12 +192,29 @@ def test_a_cycle_has_no_seam():
     assert pz.kde(hours, period=24).grid().axes[0][[0, -1]].tolist() == [-12, 12]
 
 
+def test_an_arc_may_cross_the_cut():
+    x = 5 * G(1000)
+    plain, wrapped = pz.kde(x, bandwidth=1), pz.kde(x % 360, bandwidth=1, period=360)
+    np.testing.assert_allclose(
+        wrapped.cdf([3, 3, 363, 723], lower=[350, -10, 350, 710]), plain.cdf(3, lower=-10)
+    )
+    assert wrapped.cdf([5, 365, 900], lower=5) == pytest.approx([0, 1, 1])
+
+
+def test_adaptive_boxes_at_many_points():
+    density, low = pz.kde(G(2000), adaptive=True, bounds=(-4, None)), 2 * G(5000)
+    np.testing.assert_allclose(
+        density.cdf(low + 1, lower=low)[:99], density.cdf(low[:99] + 1, lower=low[:99]), rtol=1e-6
+    )
+
+
 def test_a_daily_cycle_of_datetimes():
     times = pd.to_datetime(["2024-03-01 23:00", "2024-05-07 01:00", "2025-01-01 00:00"])
     density = pz.kde(times, period=pd.Timedelta(days=1), bandwidth=3600)
     assert density.pdf("2030-06-01T00:30") == pytest.approx(
         pz.kde([-3600, 0, 3600], bandwidth=3600).pdf(1800)
     )
+    assert density.cdf(["1999-01-01T12:00", "2030-06-01T12:00"]) == pytest.approx(0.5)
     start = density.grid(2).axes[0][0]
     assert start == start.astype("datetime64[D]")
 

@@ -90,6 +90,69 @@ def test_a_conditional_is_the_joint_over_the_marginal(options):
         np.testing.assert_allclose(joint.conditional(given).logpdf(fixed), expected, atol=1e-9)
 
 
+def test_modes_under_very_different_factors():
+    X = G(500, 2)
+    density = pz.kde(np.r_[X, X[:3] + 8], bandwidth=0.5, adaptive=np.r_[0.001, np.ones(502)])
+    assert len(density.modes()) == len(pz.kde(density.data[1:], bandwidth=0.5).modes()) + 1
+    assert np.abs(density.gradient(density.modes(), log=True)).max() < 1e-3
+
+
+def test_modes_beside_a_fill_value():
+    data = [[-1e20, 0], [0, 0], [10, 0], [20, 0]]
+    np.testing.assert_allclose(pz.kde(data, bandwidth=1).modes(), data, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "options", [{"bounds": (0, 1), "bandwidth": 0.5}, {"period": 1, "bandwidth": 1}]
+)
+def test_the_mode_of_a_nearly_flat_density(options):
+    density = pz.kde(np.random.RandomState(0).rand(50, 2) ** 2, **options)
+    (mode,) = density.modes()
+    assert density.logpdf(mode) >= density.logpdf(np.random.RandomState(1).rand(500, 2)).max()
+
+
+def test_a_conditional_keeps_counts(tmp_path):
+    X, counts = G(50, 2), 1 + np.arange(50) % 7
+    pz.kde(X, bandwidth=0.5, counts=counts).conditional({0: 0}).save(tmp_path / "saved")
+    counted = pz.load(tmp_path / "saved")
+    repeated = pz.kde(np.repeat(X, counts, axis=0), bandwidth=0.5).conditional({0: 0})
+    assert repr(counted) == repr(repeated)
+    np.testing.assert_allclose(np.repeat(counted.leave_one_out(), counts), repeated.leave_one_out())
+    np.testing.assert_allclose(counted.band(size=5).upper, repeated.band(size=5).upper)
+
+
+def test_a_distant_bound_changes_no_moment():
+    x = np.r_[G(1000), 1e17]
+    bounded, free = pz.kde(x, bandwidth=0.3, bounds=(-4, None)), pz.kde(x, bandwidth=0.3)
+    assert (bounded.mean(), bounded.var()) == pytest.approx((free.mean(), free.var()))
+
+
+def test_a_tiny_region_is_one_interval():
+    region = pz.kde(G(1000)).region(1e-4)
+    assert (len(region.intervals), region.mass) == (1, pytest.approx(1e-4, rel=0.2))
+
+
+def test_quantiles_of_long_integers_stay_whole():
+    middle = 1_700_000_000_000_000_001
+    density = pz.kde(np.array([middle - 30, middle + 30]), bandwidth=50)
+    assert density.quantile([0, 0.5, 1]).tolist() == [-np.inf, middle, np.inf]
+
+
+@pytest.mark.parametrize(("d", "form"), [(1, "scalar"), (2, "matrix"), (3, "axes")])
+def test_gradient_at_many_points(d, form):
+    rng = np.random.default_rng(d)
+    data = clusters(rng, 30_000, d)
+    density = pz.kde(
+        data, bandwidth=random_bandwidth(rng, d, form, 0.6), weights=rng.uniform(size=30_000)
+    )
+    queries = queries_around(rng, data, 30_000, 0.1)
+    np.testing.assert_allclose(
+        density.gradient(queries, log=True)[:50],
+        density.gradient(queries[:50], log=True),
+        atol=1e-6,
+    )
+
+
 def test_a_conditional_far_from_the_data_follows_the_nearest_row():
     assert pz.kde([[0, 1], [1, 7]], bandwidth=0.1).conditional({0: 500}).mean() == 7
 

@@ -83,6 +83,17 @@ def test_several_dimensions(shape, d, n, m):
     )
 
 
+@pytest.mark.parametrize("kernel", ["tophat", "epanechnikov", "gaussian"])
+@pytest.mark.parametrize("bounds", [None, (-3.1, 3.1)])
+def test_every_value_from_a_table_is_right(kernel, bounds):
+    data, queries = oracle.G(30), np.linspace(-4, 4, 400_000)
+    tabled, exact = (
+        pz.kde(data, bandwidth=0.7, kernel=kernel, bounds=bounds, rtol=r) for r in (1e-6, 0)
+    )
+    np.testing.assert_allclose(tabled.cdf(queries), exact.cdf(queries), rtol=1e-6, atol=1e-15)
+    np.testing.assert_allclose(tabled.sf(queries), exact.sf(queries), rtol=1e-6, atol=1e-15)
+
+
 def test_far_tails():
     density = pz.kde([-1, 0, 1], bandwidth=0.80274156)
     assert density.sf(10) == density.cdf(-10) == pytest.approx(5.9626e-30, rel=1e-4, abs=0)

@@ -24,7 +24,7 @@ def one_pair(design):
     return np.ravel(distances), np.ravel(values)
 
 
-@pytest.mark.parametrize("order", [4, 6, 8, 12, 16])
+@pytest.mark.parametrize("order", [4, 6, 8, 10, 12, 16])
 def test_splines_sum_to_one(order):
     weights = np.vander(np.linspace(0, 1, 9), order, increasing=True) @ spline_table(order)
     np.testing.assert_allclose(weights.sum(axis=1), 1, atol=1e-15)

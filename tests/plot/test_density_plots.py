@@ -64,3 +64,12 @@ def test_dollar_signs_are_not_mathematics(ax):
 def test_the_wrong_plot_names_the_right_one(ax):
     with pytest.raises(ValueError, match="curve for one column"):
         contour(pz.kde([1.0, 2.0], bandwidth=1), ax)
+
+
+def test_long_integers_and_durations_are_drawn_from_an_origin_and_in_seconds(ax):
+    curve(pz.kde(1_700_000_000_000_000_000 + np.array([0, 300, 700, 1000])), ax)
+    assert ax.get_xlabel() == "value − 1,700,000,000,000,000,000"
+    assert len(np.unique(ax.lines[0].get_xdata().astype(float))) > 400
+    curve(pz.kde({"wait": np.array([1, 2, 4], "timedelta64[m]")}, bandwidth=10), ax)
+    assert ax.get_xlabel() == "wait (s)"
+    assert 240 < ax.lines[1].get_xdata().max() < 300

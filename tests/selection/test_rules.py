@@ -205,3 +205,10 @@ def test_each_fallback_warns_and_gives_its_reason(data, rule, stated):
 @pytest.mark.parametrize("rule", RULES)
 def test_a_rule_that_decides_does_not_warn(rule):
     pz.bandwidth(r_data("MASS", "galaxies").iloc[:, -1], rule)
+
+
+@pytest.mark.parametrize("rule", ["auto", "lscv", "mlcv"])
+def test_a_column_that_repeats_for_each_subject_keeps_its_own_bandwidth(rule):
+    X = G(600, 2)
+    subjects = np.repeat(X[:60, 0], 10)
+    assert pz.bandwidth(np.c_[subjects, X[:, 1]], rule)[0] >= 0.999 * pz.bandwidth(subjects)

@@ -62,8 +62,12 @@ class Column(NamedTuple):
         if self.plain:
             return coordinates
         if not (finite := np.isfinite(coordinates)).all():
-            if self.kind == "f":
-                return coordinates + float(self.origin)
+            if self.kind == "f":  # integers have no infinity
+                return np.where(
+                    finite,
+                    self.decode(np.where(finite, coordinates, 0)).astype(object),
+                    coordinates,
+                )
             return np.where(
                 finite,
                 self.decode(np.where(finite, coordinates, 0)),

@@ -24,7 +24,7 @@ class Sample(NamedTuple):
     mass: float
     """The sum of those weights."""
     counts: Floats | None
-    """How often each row occurred, if that is what the weights mean."""
+    """How often each row occurred, if that was given. Its weight is that of all occurrences."""
     n: int
     size: float
     """The effective number of observations, which sets the smoothing."""
@@ -85,6 +85,12 @@ def sample_of(data: Any, weights: Any = None, counts: Any = None) -> Sample:
         missing,
         None if kept.all() else kept,
     )
+
+
+def repeated(sample: Sample, counts: Floats) -> Sample:
+    """A weighted sample in which each row's weight is shared by `counts` equal observations."""
+    squares = 1.0 if sample.weights is None else np.square(sample.weights)
+    return sample._replace(counts=counts, size=sample.mass**2 / float(np.sum(squares / counts)))
 
 
 def _take_column(table: Table, name: str, argument: str) -> tuple[Table, Any]:

@@ -22,7 +22,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        error.filename, error.filename2 = os.fspath(path), None  # the draft means nothing to users
-        raise
+        # The draft's name means nothing to users.
+        raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         draft.unlink(missing_ok=True)

@@ -63,7 +63,7 @@ class Curve:
         nodes = np.unique(np.r_[self._nodes, self.peaks(False), upside_down.peaks(False)])
         logs, intervals = self._logpdf(nodes), np.empty((0, 2))
         top = float(logs.max())
-        for _ in range(20):  # each round puts more nodes where the curve crosses the level
+        for turn in range(20):  # each round puts more nodes where the curve crosses the level
             heights, level = np.exp(logs - top), 0.0
 
             def excess(level: float, nodes: Floats = nodes, heights: Floats = heights) -> float:
@@ -73,7 +73,7 @@ class Curve:
                 level = brentq(excess, 0.0, heights.max(), xtol=1e-300, rtol=1e-10, maxiter=500)
             level *= 1 - 1e-9  # to take in the whole of a flat stretch at that level
             before, intervals = intervals, _above(nodes, heights, level)
-            if (
+            if turn == 19 or (
                 before.shape == intervals.shape
                 and (np.abs(before - intervals) <= 1e-8 * np.diff(intervals)).all()
             ):
@@ -82,6 +82,10 @@ class Curve:
             more = np.linspace(nodes[after - 1], nodes[after], 10)[1:-1].ravel()
             nodes, firsts = np.unique(np.r_[nodes, more], return_index=True)
             logs = np.r_[logs, self._logpdf(more)][firsts]
+        # A dip no deeper than the density's own error is not a gap.
+        ends = nodes.searchsorted(intervals.ravel()[1:-1])
+        gaps = np.minimum.reduceat(heights, ends)[::2] <= level * (1 - 2e-7) if len(ends) else ends
+        intervals = intervals.ravel()[np.r_[True, np.repeat(gaps > 0, 2), True]].reshape(-1, 2)
         return (math.log(level) if level else -math.inf) + top, intervals
 
 

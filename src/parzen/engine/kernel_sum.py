@@ -89,9 +89,39 @@ class KernelSum:
         slopes = np.zeros(queries.shape)
         if not len(queries):
             return np.empty(0), slopes
+        if (found := self._slopes_by_ratios(queries, accuracy)) is not None:
+            return found
         # Far terms pull hardest, so fewer may be left out.
         tighter, prune = Accuracy(accuracy.rtol / 10), worth_a_tree(self._mixture, len(queries))
         return self._pairs.log_sums(queries, tighter, prune, slopes=slopes), slopes
+
+    def _slopes_by_ratios(
+        self, queries: Floats, accuracy: Accuracy
+    ) -> tuple[Floats, Floats] | None:
+        """A Gaussian's gradient points to the mean of the points weighted by their terms.
+
+        That mean is a ratio of two sums, which lattices give in linear time.
+        """
+        mixture, tight = self._mixture, Accuracy(2 * design.TIGHTEST_RTOL)
+        corner = np.subtract(mixture.box.low, mixture.widths)
+        offered = mixture.kernel is GAUSSIAN and mixture.factors is None and len(corner) <= 3
+        if not offered or direct_seconds(mixture, len(queries)) < 0.1:
+            return None
+        spans = mixture.box.high - corner
+        if (
+            not (spans / mixture.widths).max() * tight.rtol < accuracy.rtol
+            or not (corner < mixture.box.low).all()
+        ):
+            return None
+        logs, offsets = self.log_sums(queries, tight), queries - corner
+        for axis in range(len(spans)):
+            weights = (mixture.points[:, axis] - corner[axis]) * (
+                1 if mixture.weights is None else mixture.weights
+            )
+            top = float(weights.max())
+            moment = mixture._replace(weights=weights / top, mass=float(weights.sum()) / top)
+            offsets[:, axis] -= top * np.exp(KernelSum(moment).log_sums(queries, tight) - logs)
+        return logs, mixture.pull(offsets)
 
     def _by_whitening(self, queries: Floats, accuracy: Accuracy, route: Route | None) -> Floats:
         if self._whitened is None:

@@ -40,6 +40,12 @@ class Mixture(NamedTuple):
         volume, width = self.kernel.log_volume_on_sphere, self.widths[0]
         return np.asarray(heights + volume(width) - volume(width * self.factors))
 
+    def pull(self, offsets: Floats) -> Floats:
+        """The gradient of −r²/2 at these offsets from a point."""
+        if self.shear is None:
+            return np.asarray(-offsets / self.widths / self.widths)
+        return np.asarray(-(offsets @ self.shear.T / self.widths / self.widths) @ self.shear)
+
     def part(self, rows: Any) -> "Mixture":
         """The terms of some of the points. The box stays that of them all."""
         points, factors = self.points[rows], None if self.factors is None else self.factors[rows]

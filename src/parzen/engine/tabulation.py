@@ -102,7 +102,9 @@ class LineTable:
 def _panel() -> tuple[Any, Any, Any]:
     """Chebyshev's nodes on (0, 1), and the maps from values to his series and on to powers."""
     chebyshev = np.polynomial.chebyshev
-    nodes = chebyshev.chebpts1(NODES)
+    nodes = chebyshev.chebpts2(
+        NODES
+    )  # with both ends, so that nothing starts unseen at a panel's edge
     powers = [
         np.pad(chebyshev.cheb2poly(np.eye(k + 1)[k]), (0, _TERMS - 1 - k)) for k in range(_TERMS)
     ]

@@ -36,9 +36,9 @@ def drawable(points: NDArray[Any]) -> NDArray[Any]:
 
 
 def _origin(integers: NDArray[Any]) -> int:
-    """A round number just below them."""
-    unit: int = 10 ** (len(str(int(integers[-1]) - int(integers[0]))) - 1)
-    return int(integers[0]) // unit * unit
+    """A round number near them."""
+    first, last = int(integers[0]), int(integers[-1])
+    return round((first + last) // 2, -len(str(last - first)))
 
 
 def _unit(points: NDArray[Any]) -> str:

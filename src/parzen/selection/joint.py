@@ -47,6 +47,8 @@ class Margin(NamedTuple):
     rounded: bool
     levels: Floats | None = None
     """The distinct values, if arithmetic has blurred them."""
+    originals: float = math.inf
+    """If the column's ties are copies, the effective number of values that were copied."""
 
 
 def margin_of(column: Sample) -> Margin:
@@ -59,7 +61,15 @@ def margin_of(column: Sample) -> Margin:
     least = width if distinct.cut > 0.1 else line.least * line.unit
     rounded = distinct.step > 0 and not distinct.copies
     levels = distinct.column.values if distinct.blurred else None
-    return Margin(line.centre, line.unit, width * line.size**0.2 / 1.06, least, rounded, levels)
+    return Margin(
+        line.centre,
+        line.unit,
+        width * line.size**0.2 / 1.06,
+        least,
+        rounded,
+        levels,
+        line.size if distinct.copies else math.inf,
+    )
 
 
 def _on_levels(sample: Sample, margins: list[Margin]) -> Sample:
@@ -86,6 +96,10 @@ class Joint:
             raise NoAnswer("cannot span so many powers of ten")
         sample = _on_levels(sample, margins)
         self.rows = distinct_rows(sample, centres, self.units, bool(rounded.all()), most_rows)
+        for axis, margin in enumerate(margins):
+            # A value copied across different rows, as for each subject of a panel, is no structure.
+            if margin.originals < self.rows.size / self.rows.thinning / 2:
+                self.least[axis] = 1.06 * margin.spread * margin.originals**-0.2
         self.guess = normal_guess(spreads / self.units, self.rows, len(margins))
         self.floor = log_floor(self.least / self.units)
 

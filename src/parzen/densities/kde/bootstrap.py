@@ -38,11 +38,7 @@ def reweightings(model: Model, count: int, rng: np.random.Generator) -> Iterator
     )
     masses = np.bincount(groups, weights)
     shares = weights / masses[groups]
-    rows = (
-        1 / np.bincount(groups, shares**2)
-        if sample.counts is None
-        else np.bincount(groups, sample.counts)
-    )
+    rows = 1 / np.bincount(groups, shares**2 / (1 if sample.counts is None else sample.counts))
     centres = x[firsts] + np.bincount(groups, shares * (x - x[firsts][groups]))
     merged = model._replace(
         factors=None

@@ -5,82 +5,103 @@ from collections.abc import Callable
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
-from parzen.densities.kde.domain import fold
+from parzen.densities.kde.domain import Axis
 from parzen.densities.kde.model import Model
 from parzen.engine.routes import some_rows
 
 MOST_STARTS = 4000
-_SAME_MODE = 0.02  # bandwidths
 
 
-def climb(model: Model, slopes_at: Callable[[Floats], tuple[Floats, Floats]]) -> Floats:
-    """`slopes_at` gives the log-density and its gradient."""
-    root, sample = model.root(), model.sample
-    narrowest = 1.0 if model.factors is None else float(model.factors.min())
-    root, origin = root * narrowest, np.median(some_rows(sample.points, 101), axis=0)
-    to_standard = np.linalg.inv(root).T.astype(np.float64)
+class Landscape:
+    """The log-density in units of the bandwidth, continued by its images beyond the domain."""
 
-    def points_at(places: Floats) -> Floats:
-        points = origin + places @ root.T
-        return fold(model.domain, points) if model.domain else points
+    def __init__(self, model: Model, slopes_at: Callable[[Floats], tuple[Floats, Floats]]) -> None:
+        self._slopes_at, self._root = slopes_at, model.root()
+        self._origin = np.median(some_rows(model.sample.points, 101), axis=0)
+        self._domain = model.domain or (Axis(),) * len(self._root)
+        self._factors = np.ones(1) if model.factors is None else model.factors
+        self._data = self._places(model.sample.points)
 
-    def evaluate(places: Floats) -> tuple[Floats, Floats, Floats]:
-        points = points_at(places)
-        logs, slopes = slopes_at(points)
-        return (points - origin) @ to_standard, logs, slopes @ root
+    def modes(self) -> Floats:
+        narrowest, places = float(self._factors.min()), self._data
+        factors = np.broadcast_to(self._factors, len(places))
+        if len(places) > MOST_STARTS:
+            chosen = _one_in_each_cell(places)
+            chosen = chosen[some_rows(np.arange(len(chosen), dtype=float), MOST_STARTS).astype(int)]
+            places, factors = places[chosen], factors[chosen]
+        # A nudge keeps symmetric data from resting on a saddle.
+        nudges = np.random.default_rng(0).normal(0, 0.02, places.shape) * factors[:, None]
+        tops = self._places(self._points(self._climb(places + nudges, factors**2, narrowest))[0])
+        modes = self._points(self._distinct(tops[_one_in_each_cell(tops / (0.02 * narrowest))]))[0]
+        return np.asarray(modes[np.lexsort(modes.T[::-1])])
 
-    places = (sample.points - origin) @ to_standard
-    if len(places) > MOST_STARTS:
-        places = some_rows(places[_one_in_each_cell(places, 1.0)], MOST_STARTS)
-    # A nudge keeps symmetric data from resting on a saddle.
-    places, logs, slopes = evaluate(places + np.random.default_rng(0).normal(0, 0.02, places.shape))
-    rates, found = (
-        np.ones(len(places)),
-        [],
-    )  # at rate 1 a step is the mean shift, which never descends
-    for _ in range(2000):
-        steepness = np.linalg.norm(slopes, axis=1)
-        resting = (steepness < 1e-9) | (steepness * rates < 1e-7)
-        found.append(places[resting])
-        going = np.flatnonzero(~resting)
-        going = going[_one_in_each_cell(places[going], _SAME_MODE)]
-        places, logs, slopes, rates, steepness = (
-            a[going] for a in (places, logs, slopes, rates, steepness)
+    def _climb(self, places: Floats, rates: Floats, narrowest: float) -> Floats:
+        """Gradient ascent, with each step's rate from how much the last one flattened the slope."""
+        (logs, slopes), tops = self._evaluate(places), []
+        settled, longest = np.zeros(len(places), bool), 0.5 * float(self._factors.max())
+        for _ in range(1000):
+            steepness = np.linalg.norm(slopes, axis=1)
+            resting = (steepness < 1e-14 / narrowest) | (
+                settled & (steepness * rates < 1e-8 * narrowest)
+            )
+            tops.append(places[resting])
+            going = np.flatnonzero(~resting)
+            going = going[_one_in_each_cell(places[going] / (0.02 * narrowest))]
+            places, logs, slopes, steepness = (
+                places[going],
+                logs[going],
+                slopes[going],
+                steepness[going],
+            )
+            if not len(places):
+                break
+            rates = np.minimum(rates[going], longest / steepness)
+            tried = places + rates[:, None] * slopes
+            new_logs, new_slopes = self._evaluate(tried)
+            better = new_logs >= logs - 1e-14 * (1 + np.abs(logs))
+            flattening = 1 - (new_slopes * slopes).sum(axis=1) / steepness**2
+            rates = np.where(better, rates / np.maximum(flattening, 0.25), rates / 4)
+            settled = ~better | (flattening > 0.25)
+            places[better], logs[better], slopes[better] = (
+                tried[better],
+                new_logs[better],
+                new_slopes[better],
+            )
+        return np.concatenate([*tops, places])
+
+    def _distinct(self, tops: Floats) -> Floats:
+        """Leave out each top that no valley parts from the nearest higher one."""
+        logs = self._evaluate(tops)[0]
+        order = np.argsort(-logs)
+        tops, logs, steps = tops[order], logs[order], np.zeros(tops.shape)
+        turns = np.array(
+            [(axis.high - axis.low) if axis.periodic else np.inf for axis in self._domain]
         )
-        if not len(places):
-            break
-        rates = np.minimum(rates, np.maximum(0.5 / steepness, 1))
-        tried, new_logs, new_slopes = evaluate(places + rates[:, None] * slopes)
-        better = new_logs >= logs - 1e-12
-        flattening = 1 - (new_slopes * slopes).sum(axis=1) / steepness**2
-        rates = np.where(better, rates / np.maximum(flattening, 0.25), rates / 4)
-        places[better], logs[better], slopes[better] = (
-            tried[better],
-            new_logs[better],
-            new_slopes[better],
+        turns, wraps = turns / self._root.diagonal(), np.isfinite(turns)
+        for index in range(1, len(tops)):
+            ways = tops[:index] - tops[index]
+            ways[:, wraps] -= turns[wraps] * np.round(ways[:, wraps] / turns[wraps])
+            steps[index] = ways[np.abs(ways).max(axis=1).argmin()]
+        parted = np.arange(len(tops)) == 0
+        for share in (0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.75):
+            parted |= self._evaluate(tops + share * steps)[0] < logs - 1e-10
+        return np.asarray(tops[parted])
+
+    def _evaluate(self, places: Floats) -> tuple[Floats, Floats]:
+        points, signs = self._points(places)
+        logs, slopes = self._slopes_at(points)
+        return logs, (slopes * signs) @ self._root
+
+    def _places(self, points: Floats) -> Floats:
+        return np.asarray(np.linalg.solve(self._root, (points - self._origin).T).T, np.float64)
+
+    def _points(self, places: Floats) -> tuple[Floats, Floats]:
+        """The points in the domain, and −1 for each coordinate that was reflected to get there."""
+        columns = list(zip(self._domain, (self._origin + places @ self._root.T).T, strict=True))
+        return np.stack([axis.fold(x) for axis, x in columns], 1), np.stack(
+            [axis.signs(x) for axis, x in columns], 1
         )
 
-    modes = points_at(np.concatenate([*found, places]))
-    return _distinct(modes, model, to_standard)
 
-
-def _one_in_each_cell(places: Floats, width: float) -> Integers:
-    return np.unique(np.floor(places / width), axis=0, return_index=True)[1]
-
-
-def _distinct(modes: Floats, model: Model, to_standard: Floats) -> Floats:
-    from scipy.sparse.csgraph import connected_components
-    from scipy.spatial.distance import cdist
-
-    # On a cycle, points go round a circle of the same length.
-    columns = [modes]
-    for index, axis in enumerate(model.domain or ()):
-        if axis.periodic:
-            radius = (axis.high - axis.low) / (2 * np.pi)
-            columns[0], angles = columns[0].copy(), modes[:, index] / radius
-            columns[0][:, index] = radius * np.cos(angles)
-            columns.append(np.outer(radius * np.sin(angles), np.eye(modes.shape[1])[index]))
-    places = np.hstack([(part - part[0]) @ to_standard for part in columns])
-    groups = connected_components(cdist(places, places) < 5 * _SAME_MODE)[1]
-    modes = modes[np.unique(groups, return_index=True)[1]]
-    return np.asarray(modes[np.lexsort(modes.T[::-1])])
+def _one_in_each_cell(places: Floats) -> Integers:
+    return np.unique(np.floor(places), axis=0, return_index=True)[1]

@@ -46,6 +46,30 @@ class Axis(NamedTuple):
                 out[rows] = wall - (x - wall)
         return out
 
+    def signs(self, x: Floats) -> Floats:
+        """−1 where `fold` reverses the direction, and otherwise 1."""
+        low, high, periodic = self
+        if periodic or high - low == math.inf:
+            return np.where(((x < low) | (x > high)) & (not periodic), -1.0, 1.0)
+        return np.asarray(1 - 2 * (np.floor((x - low) / (high - low)) % 2))
+
+    def arc(self, start: Floats, end: Floats) -> tuple[Floats, Floats]:
+        """The part of the axis from `start` up to `end`. On a cycle it may run on past the cut."""
+        low, high, periodic = self
+        first, last = start.clip(low, high), end.clip(low, high)
+        if periodic:
+            turning = (
+                np.isfinite(start)
+                & np.isfinite(end)
+                & ((first != start) | (last != end) | (end < start))
+            )
+            lengths = end[turning] - start[turning]
+            first[turning] = self.fold(start[turning])
+            last[turning] = first[turning] + np.where(
+                lengths < 0, lengths % (high - low), np.minimum(lengths, high - low)
+            )
+        return first, np.maximum(first, last)
+
     def moves(self) -> list[Iterator["Move"]]:
         """The maps from a value to its other images, in runs that lead ever further away."""
         if self.periodic:

@@ -17,7 +17,7 @@ from parzen.densities.density import Density
 from parzen.densities.grids import MOST_BYTES
 from parzen.densities.kde import layout
 from parzen.densities.kde.bootstrap import Band, reweightings
-from parzen.densities.kde.climbing import climb
+from parzen.densities.kde.climbing import Landscape
 from parzen.densities.kde.domain import fold
 from parzen.densities.kde.folded import Folded
 from parzen.densities.kde.model import Model
@@ -111,19 +111,19 @@ class KernelDensity(Density):
         The bandwidth and factors stay as they are. With `counts`, one occurrence is left out.
         """
         sample, built = self._model.sample, self._built
-        if self.n < 2:
-            raise ValueError("leave_one_out needs at least 2 observations, and there is 1")
         others = built.sums.leave_one_out(Accuracy(self.rtol))
         weights = np.ones(len(others)) if sample.weights is None else sample.weights
         if sample.counts is not None:
             share = 1 / sample.counts  # of the row's own term
             rest = np.log1p(-share, where=share < 1, out=np.full(len(share), -np.inf))
-            mixed = np.logaddexp(others + np.log(share), self._logpdf(sample.points) + rest)
-            return np.asarray(mixed - math.log1p(-1 / self.n))
-        remaining = sample.mass - weights
-        remaining[weights.argmax()] = np.delete(weights, weights.argmax()).sum()
+            others = np.logaddexp(others + np.log(share), self._logpdf(sample.points) + rest)
+        own = weights if sample.counts is None else weights / sample.counts
+        remaining, heaviest = sample.mass - own, own.argmax()
+        remaining[heaviest] = np.delete(weights, heaviest).sum() + (weights - own)[heaviest]
         if not remaining.all():
-            raise ValueError("leave_one_out needs at least 2 rows with some weight, and there is 1")
+            raise ValueError(
+                "leave_one_out needs at least 2 observations with some weight; there is 1"
+            )
         return np.asarray(others + math.log(sample.mass) - np.log(remaining))
 
     def gradient(self, points: Any, *, log: bool = False) -> Any:
@@ -201,6 +201,17 @@ class KernelDensity(Density):
             return self._built.sums.log_sums(sphere.unit_vectors(points, "limits"), _GRID_ACCURACY)
         return self._built.sums.log_sums(points, _GRID_ACCURACY, box)
 
+    def _probability_of_any(self, low: Floats | None, high: Floats | None) -> Floats:
+        corner = high if low is None else low if high is None else None
+        for index, axis in enumerate(self._model.domain or ()):
+            # A cycle of datetimes is held on an arbitrary turn, so only their place in it counts.
+            if corner is not None and axis.periodic and self._columns[index].kind == "M":
+                values = corner[:, index]
+                values[:] = np.where(
+                    np.isfinite(values) & (values != axis.high), axis.fold(values), values
+                )
+        return super()._probability_of_any(low, high)
+
     def _probability(self, low: Floats | None, high: Floats | None) -> Floats:
         self._needs_gaussian("cdf or sf")
         sums, boxes = self._built.sums, self._built.boxes
@@ -211,6 +222,22 @@ class KernelDensity(Density):
             return self._built.tails[0].evaluate(high, lambda x: exact(None, x))
         if self.dimension == 1 and high is None and low is not None and len(low) >= 1000:
             return self._built.tails[1].evaluate(low, lambda x: exact(x, None))
+        domain = self._model.domain
+        slow = self._model.factors is not None and not (domain and domain[0].periodic)
+        if (
+            slow
+            and self.dimension == 1
+            and low is not None
+            and high is not None
+            and len(low) >= 1000
+        ):
+            below = self._probability(None, low)
+            rises = np.where(
+                below < 0.5,
+                self._probability(None, high) - below,
+                self._probability(low, None) - self._probability(high, None),
+            )
+            return np.where(low[:, 0] < high[:, 0], np.maximum(rises, 0.0), 0.0)
         return exact(low, high)
 
     def _draw(self, rng: np.random.Generator, count: int) -> Floats:
@@ -235,25 +262,30 @@ class KernelDensity(Density):
         return fold(model.domain, centres) if model.domain else centres
 
     def _moments(self) -> tuple[Floats, Floats]:
-        model, sample = self._model, self._model.sample
-        if model.domain or self.metric == "haversine":
-            self._needs_gaussian("mean or var with bounds, a period or the sphere")
+        model = self._model
+        if not model.domain and self.metric != "haversine":
+            return model.plain_moments()
+        self._needs_gaussian("mean or var with bounds, a period or the sphere")
+        if self.dimension > 1 or not (clear := model.clear_of_walls()).any():
             return super()._moments()
-        offsets = sample.points - sample.points[0]
-        mean = np.average(offsets, axis=0, weights=sample.weights)
-        between = np.average((offsets - mean) ** 2, axis=0, weights=sample.weights)
-        growth = (
-            1.0 if model.factors is None else np.average(model.factors**2, weights=sample.weights)
-        )
-        within = (model.root() ** 2).sum(axis=1) * model.kernel.deviation(self.dimension) ** 2
-        return sample.points[0] + mean, between + growth * within
+        if clear.all():
+            return model.plain_moments()
+        # Only the kernels that meet a wall need integrating.
+        mean, variance = model.part(clear).plain_moments()
+        other_mean, other_variance = KernelDensity(model.part(~clear))._moments()
+        share, gap = np.average(~clear, weights=model.sample.weights), other_mean - mean
+        return mean + share * gap, (1 - share) * (
+            variance + share * gap**2
+        ) + share * other_variance
 
     def _modes(self) -> Floats:
         self._needs_gaussian("modes")
         domain = self._model.domain
         if self.dimension == 1:
             return self._curve().peaks(periodic=bool(domain and domain[0].periodic))[:, None]
-        return climb(self._model, lambda points: self._built.sums.slopes(points, Accuracy(1e-11)))
+        return Landscape(
+            self._model, partial(self._built.sums.slopes, accuracy=Accuracy(0.0))
+        ).modes()
 
     def _marginal(self, axes: list[int]) -> Density:
         self._needs_gaussian("marginal")
@@ -279,7 +311,8 @@ class KernelDensity(Density):
 
     def _state(self) -> State:
         sample, _, bandwidth, rtol, domain, factors = self._model
-        masses = {"weights": sample.weights} if sample.counts is None else {"counts": sample.counts}
+        repeats_only = sample.counts is not None and sample.size == sample.n
+        masses = {"weights": None if repeats_only else sample.weights, "counts": sample.counts}
         arrays: dict[str, Any] = {
             "points": sample.points,
             "kept": sample.kept,

@@ -9,7 +9,7 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.data.extent import extent
-from parzen.data.sample import Sample, sample_of
+from parzen.data.sample import Sample, repeated, sample_of
 from parzen.data.tables import values_of
 from parzen.densities.kde.domain import Axis, Domain, check_images, domain_of, fold
 from parzen.densities.kde.estimate import KernelDensity
@@ -87,7 +87,10 @@ def kde(
 def restore(state: State) -> KernelDensity:
     """The inverse of `KernelDensity._state`. It checks all that `kde` would."""
     settings, arrays = state.settings, state.arrays
-    sample = sample_of(arrays["points"], arrays.get("weights"), arrays.get("counts"))
+    sample = sample_of(arrays["points"], counts=arrays.get("counts"))
+    if "weights" in arrays:
+        counts, sample = sample.counts, sample_of(arrays["points"], arrays["weights"])
+        sample = sample if counts is None else repeated(sample, counts)
     kept = arrays["kept"] > 0 if "kept" in arrays else None
     rows = len(sample.points) if kept is None else kept.sum()
     if sample.kept is not None or (rows, len(state.columns)) != sample.points.shape:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
-from parzen.densities.kde.domain import Domain, Move, corners, fold, images
+from parzen.densities.kde.domain import Axis, Domain, Move, corners, fold, images
 from parzen.engine.cumulative.boxes import Boxes
 from parzen.engine.kernel_sum import KernelSum
 from parzen.engine.mixture import Accuracy, Mixture
@@ -53,22 +53,26 @@ class Folded:
         queries, outside = self._placed(queries)
         logs, slopes = self._plain.slopes(queries, accuracy)
         slopes[logs == -np.inf] = 0.0
-        for rows, move in self._images(queries, logs, accuracy):
-            more, more_slopes = self._plain.slopes(move(queries[rows]), accuracy)
-            reached = more > -np.inf
-            rows, more_slopes, more = rows[reached], more_slopes[reached], more[reached]
-            logs[rows] = np.logaddexp(logs[rows], more)
-            slopes[rows] += np.exp(more - logs[rows])[:, None] * (
-                move.sign * more_slopes - slopes[rows]
+        for batch in _batches(self._images(queries, logs, accuracy), queries.shape[1]):
+            more, pulls = self._plain.slopes(
+                np.concatenate([move(queries[rows]) for rows, move in batch]), accuracy
             )
+            pulls *= np.concatenate([np.tile(move.sign, (len(rows), 1)) for rows, move in batch])
+            reached, before = more > -np.inf, logs.copy()
+            rows = np.concatenate([rows for rows, _ in batch])[reached]
+            _add_logs(logs, batch, more)
+            changed = np.unique(rows)
+            slopes[changed] *= np.exp(before[changed] - logs[changed])[:, None]
+            np.add.at(slopes, rows, np.exp(more[reached] - logs[rows])[:, None] * pulls[reached])
         logs[outside] = -np.inf
         return logs, slopes
 
     def probabilities(self, boxes: Boxes, low: Floats | None, high: Floats | None) -> Floats:
-        """On a periodic axis, ends count within the one turn that the domain spans."""
-        low = self._low if low is None else low.clip(self._low, self._high)
-        high = self._high if high is None else high.clip(self._low, self._high)
-        low, high = (ends.copy() for ends in np.broadcast_arrays(low, np.maximum(low, high)))
+        ends = np.broadcast_arrays(
+            -np.inf if low is None else low, np.inf if high is None else high
+        )
+        arcs = map(Axis.arc, self._domain, ends[0].T, ends[1].T)
+        low, high = (np.stack(corner, axis=1) for corner in zip(*arcs, strict=True))
         out = boxes.probabilities(low, high)
         reaches = np.where(
             (low < high).all(axis=1), self._reaches(-np.log(np.maximum(out, 1e-300)), 1e-9), -np.inf

@@ -4,12 +4,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen.compiled.jit import Floats
 from parzen.data.extent import Box
-from parzen.data.sample import Sample, sample_of
+from parzen.data.sample import Sample, repeated, sample_of
 from parzen.densities.kde.domain import Axis, Domain, fold, images
 from parzen.engine.mixture import Mixture, mixture_of
+from parzen.engine.routes import some_rows
 from parzen.kernels import GAUSSIAN, Kernel
 from parzen.selection.bandwidths import Bandwidth, bandwidth_for
 
@@ -43,6 +45,29 @@ class Model(NamedTuple):
             spans if self.factors is None else [span * float(self.factors.max()) for span in spans]
         )
 
+    def plain_moments(self) -> tuple[Floats, Floats]:
+        """The mean and the variance on each axis, before folding."""
+        points, weights = self.sample.points, self.sample.weights
+        origin = np.median(some_rows(points, 101), axis=0)
+        growth = 1.0 if self.factors is None else np.average(self.factors**2, weights=weights)
+        with np.errstate(over="ignore"):  # a variance may be too large where the mean is not
+            mean = np.average(points - origin, axis=0, weights=weights)
+            between = np.average((points - origin - mean) ** 2, axis=0, weights=weights)
+            within = (self.root() ** 2).sum(axis=1) * self.kernel.deviation(len(origin)) ** 2
+            return origin + mean, between + growth * within
+
+    def clear_of_walls(self) -> NDArray[np.bool_]:
+        """For one variable, the rows whose kernels the domain leaves whole."""
+        (axis,), x = self.domain or (Axis(),), self.sample.points[:, 0]
+        return np.asarray(
+            np.minimum(x - axis.low, axis.high - x) > self.spans()[0] * self.kernel.reach(37.0)
+        )
+
+    def part(self, rows: NDArray[np.bool_]) -> "Model":
+        weights = None if self.sample.weights is None else self.sample.weights[rows]
+        factors = None if self.factors is None else self.factors[rows]
+        return self._replace(sample=sample_of(self.sample.points[rows], weights), factors=factors)
+
     def marginal(self, axes: list[int]) -> "Model":
         sample = self.sample
         sample = sample._replace(
@@ -56,10 +81,12 @@ class Model(NamedTuple):
         """Each point is weighted by its kernel on the fixed axes, and moves by regression."""
         free = [axis for axis in range(len(self.sample.columns)) if axis not in fixed]
         given, root = self.marginal(fixed), self.root()
-        logs = given._log_terms(values)
+        with np.errstate(over="ignore"):
+            logs = given._log_terms(values)
         if not logs.max() > -math.inf:
             raise ValueError(
-                f"the density is 0 at given={values.tolist()}; give values within the bounds"
+                f"the density is 0 at given={values.tolist()}; give values nearer the data, and "
+                "within the bounds"
             )
         points, spread = self.sample.points[:, free], root[free]
         if self.bandwidth.shear is not None:
@@ -74,6 +101,8 @@ class Model(NamedTuple):
             if self.factors is None or sample.kept is None
             else self.factors[sample.kept]
         )
+        if (counts := self.sample.counts) is not None:
+            sample = repeated(sample, counts if sample.kept is None else counts[sample.kept])
         columns = tuple(self.sample.columns[axis] for axis in free)
         sample = sample._replace(columns=columns, n=self.sample.n, missing=self.sample.missing)
         if self.sample.kept is not None:

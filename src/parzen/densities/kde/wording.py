@@ -25,7 +25,7 @@ def describe(model: Model) -> str:
         "adaptive" * (model.factors is not None),
     ]
     where = "on " + _listed([*map(_span, model.domain, columns)]) if model.domain else ""
-    weighted = sample.counts is None and sample.weights is not None
+    weighted = sample.size != sample.n
     size = f"n = {sample.n:,}" + f", effectively {sample.size:,.0f}" * weighted
     parts = [
         ", ".join(filter(None, how)),

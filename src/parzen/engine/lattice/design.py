@@ -38,7 +38,7 @@ def lanes_for(order: int) -> int:
 def designs(dimension: int, log2_mass: int, accuracy: Accuracy) -> tuple[Design, ...]:
     """One design for each order of spline worth trying."""
     rtol = min(accuracy.rtol, 1e-3)
-    orders = (8,) if dimension == 1 else (8, 12)
+    orders: tuple[int, ...] = (8,) if dimension == 1 else (8, 10, 12)
     if accuracy.of_peak:
         orders = (4,) if dimension == 1 else (6,)
     if rtol < 1e-7:

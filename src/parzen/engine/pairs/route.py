@@ -112,8 +112,7 @@ class Pairs:
 
         run(evaluate, range(0, len(queries), step), seconds)
         if slopes is not None:
-            shear = np.eye(dimension) if mixture.shear is None else mixture.shear
-            slopes[:] = -(slopes @ shear.T / widths / widths) @ shear
+            slopes[:] = mixture.pull(slopes)
         return out
 
     def _queries_per_job(self, queries: int) -> int:
