@@ -53,7 +53,7 @@ class KernelSum:
             out[finite] = self.log_sums(queries[finite], accuracy, route=route)
             return out
         if gains_from_whitening(self._mixture, len(queries), accuracy):
-            return self._by_whitening(queries, accuracy, route)
+            return self._by_whitening(queries, box, accuracy, route)
         if not accuracy.of_peak:
             return self._by_routes(queries, box, accuracy, route)[0]
         # The routes judge errors by a peak that the queries may have missed.
@@ -123,7 +123,9 @@ class KernelSum:
             offsets[:, axis] -= top * np.exp(KernelSum(moment).log_sums(queries, tight) - logs)
         return logs, mixture.pull(offsets)
 
-    def _by_whitening(self, queries: Floats, accuracy: Accuracy, route: Route | None) -> Floats:
+    def _by_whitening(
+        self, queries: Floats, box: Box, accuracy: Accuracy, route: Route | None
+    ) -> Floats:
         if self._whitened is None:
             whitening = Whitening(self._mixture)
             if whitening.mixture is None:
@@ -132,8 +134,8 @@ class KernelSum:
         whitening, inner = self._whitened
         tighter = accuracy._replace(rtol=0.9 * accuracy.rtol)
         out = inner.log_sums(whitening.apply(queries), tighter, route=route)
-        blurred = whitening.blurs(queries, out, 0.1 * accuracy.rtol)
-        if blurred.any():
+        blurred = whitening.blurred(queries, box, out, 0.1 * accuracy.rtol)
+        if len(blurred):
             out[blurred] = self._by_pairs(queries[blurred], Accuracy(accuracy.rtol), route)
         return out
 

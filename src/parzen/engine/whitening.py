@@ -7,12 +7,14 @@ in proportion to their distance from a centre, so each answer is checked afterwa
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from parzen.compiled.jit import Floats
-from parzen.data.extent import extent
+from parzen.compiled.jit import Floats, Integers
+from parzen.compiled.threads import run
+from parzen.data.extent import Box, extent
 from parzen.engine.mixture import Accuracy, Mixture
 from parzen.engine.routes import some_rows
+
+_VALUES_PER_JOB = 1 << 16
 
 
 def gains_from_whitening(mixture: Mixture, queries: int, accuracy: Accuracy) -> bool:
@@ -35,20 +37,39 @@ class Whitening:
         """The same mixture in the new coordinates, or None if they overflow."""
 
     def apply(self, points: Floats) -> Floats:
-        shear = self._original.shear
-        with np.errstate(over="ignore", invalid="ignore"):
-            offsets = points - self._centre if shear is None else (points - self._centre) @ shear.T
-            offsets /= self._original.widths
-        return offsets
+        shear, widths = self._original.shear, np.array(self._original.widths)
+        out, rows = np.empty(points.shape), max(_VALUES_PER_JOB // len(widths), 256)
+        # Whole rows of these, as NumPy broadcasts slowly along a short axis.
+        centres, widths = (
+            np.tile(row, (min(rows, len(points)), 1)) for row in (self._centre, widths)
+        )
 
-    def blurs(self, queries: Floats, log_sums: Floats, rtol: float) -> NDArray[np.bool_]:
-        """Whether rounding may have moved each answer by more than `rtol`."""
+        def whiten(start: int) -> None:
+            part = out[start : start + rows]
+            with np.errstate(over="ignore", invalid="ignore"):
+                offsets = points[start : start + rows] - centres[: len(part)]
+                np.divide(
+                    offsets if shear is None else offsets @ shear.T, widths[: len(part)], out=part
+                )
+
+        run(whiten, range(0, len(points), rows), points.size * 1e-9)
+        return out
+
+    def blurred(self, queries: Floats, box: Box, log_sums: Floats, rtol: float) -> Integers:
+        """The rows whose answers rounding may have moved by more than `rtol`."""
         original = self._original
-        gains = 1 / np.array(original.widths)
+        gains = 1e-15 / np.array(original.widths)
         gains = gains if original.shear is None else gains @ np.abs(original.shear)
         gains = gains if original.factors is None else gains / original.factors.min()
-        with np.errstate(over="ignore", invalid="ignore"):
-            blur = np.abs(queries - self._centre) @ (1e-15 * gains)
+
+        def errors(distances: Floats, log_sums: Floats) -> tuple[Floats, Floats]:
             depth = np.abs(original.log_factor + math.log(original.mass) - log_sums)
             slope = np.sqrt(2 * depth + 40) if original.kernel.name == "gaussian" else 1.0
-            return np.asarray(~(blur * slope < rtol + 4e-16 * depth))
+            return distances @ gains * slope, depth
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            farthest = np.abs(np.array(box) - self._centre).max(axis=0)
+            if errors(farthest, np.array([log_sums.min(), log_sums.max()]))[0].max() < rtol:
+                return np.empty(0, np.int64)
+            error, depth = errors(np.abs(queries - self._centre), log_sums)
+            return np.flatnonzero(~(error < rtol + 4e-16 * depth))
