@@ -24,7 +24,6 @@ Matrix = Annotated[Floats, types.Array(types.float64, 2, "C", readonly=True)]
 OutVector = Annotated[Floats, types.Array(types.float64, 1, "C")]
 OutMatrix = Annotated[Floats, types.Array(types.float64, 2, "C")]
 Indices = Annotated[Integers, types.Array(types.int64, 1, "C")]
-IndexMatrix = Annotated[Integers, types.Array(types.int64, 2, "C")]
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 
