@@ -52,7 +52,7 @@ def test_contours_beside_a_far_outlier(ax):
     contour(density, ax)
     assert -6 < ax.get_xlim()[0] < ax.get_xlim()[1] < 6
     assert len(ax.get_legend().get_texts()) == 4
-    assert ax.get_title("right").startswith(("1", "0.9"))
+    assert ax.get_title("right").startswith("1")
 
 
 def test_dollar_signs_are_not_mathematics(ax):
