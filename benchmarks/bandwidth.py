@@ -5,15 +5,11 @@ from functools import partial
 import numpy as np
 
 import parzen as pz
-from benchmarks.harness import Entry, Job, clusters
+from benchmarks.harness import Entry, Job, cauchy, clusters
 
 
 def normal(n, d, seed):
     return np.random.default_rng(seed).standard_normal((n, d))
-
-
-def cauchy(n, d, seed):
-    return np.random.default_rng(seed).standard_cauchy((n, d))
 
 
 def rounded(n, d, seed):

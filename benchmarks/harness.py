@@ -39,6 +39,10 @@ def clusters(n: int, d: int, seed: int, draw: int = 0) -> np.ndarray:
     return centres[which] + deviations[which] * rng.standard_normal((n, d))
 
 
+def cauchy(n: int, d: int, seed: int, draw: int = 0) -> np.ndarray:
+    return np.random.default_rng([seed, draw]).standard_cauchy((n, d))
+
+
 def timed(entry: Entry) -> tuple[float, float]:
     """The median time of about a second of runs, after one to warm up, and the error."""
     with contextlib.redirect_stdout(io.StringIO()):

@@ -7,7 +7,7 @@ import oracle
 
 import parzen as pz
 from benchmarks import kde_peers as peers
-from benchmarks.harness import Entry, Job, clusters
+from benchmarks.harness import Entry, Job, cauchy, clusters
 
 # Each peer, and the most pairs that it is given; the time for the rest is extrapolated.
 PEERS = {
@@ -22,10 +22,6 @@ PEERS = {
     "scikit-learn": (peers.sklearn_logpdf, 2e7),
 }
 EXACT = ["matmul", "KeOps", "SciPy", "scikit-learn"]
-
-
-def cauchy(n, d, seed, draw=0):
-    return np.random.default_rng([seed, draw]).standard_cauchy((n, d))
 
 
 def far_queries(n, d, seed, draw=0):

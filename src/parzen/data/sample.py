@@ -32,6 +32,17 @@ class Sample(NamedTuple):
     kept: NDArray[np.bool_] | None = None
     """Which rows of the input these are, if not all."""
 
+    def masses_without_one(self) -> Floats:
+        """For each row, the mass left once one of its observations is gone.
+
+        It stays accurate when one weight dwarfs the rest.
+        """
+        weights = np.ones(len(self.points)) if self.weights is None else self.weights
+        own = weights if self.counts is None else weights / self.counts
+        others, heaviest = self.mass - own, own.argmax()
+        others[heaviest] = np.delete(weights, heaviest).sum() + (weights[heaviest] - own[heaviest])
+        return others
+
     def label(self, axis: int) -> str:
         return label_of("data", self.columns[axis].name, axis, len(self.columns))
 

@@ -27,6 +27,13 @@ _GRID_DEPTH, _INTEGRAL_DEPTH, _ROUNDING_DEPTH = 8.5, 30.0, 37.0
 _VALUES_PER_DRAW = 1 << 16
 
 
+def check_share(value: Any, argument: str) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < 1):
+        raise ValueError(
+            f"{argument}={value!r} is not a share; give a number between 0 and 1, such as 0.95"
+        )
+
+
 class Density(ABC):
     """An immutable probability density. It can be pickled, and shared between threads."""
 
@@ -169,10 +176,7 @@ class Density(ABC):
 
         For several variables its level comes from fixed draws, and its mass is good to about 0.003.
         """
-        if not (isinstance(mass, Real) and 0 < mass < 1):
-            raise ValueError(
-                f"mass={mass!r} is not a share; give a number between 0 and 1, such as 0.95"
-            )
+        check_share(mass, "mass")
         if self.dimension > 1:
             logs = self._typical_logs()
             level = float(np.quantile(logs, 1 - mass, method="lower")) - 1e-9

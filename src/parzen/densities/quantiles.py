@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from parzen.compiled.jit import Floats
+from parzen.compiled.threads import lazy
 from parzen.engine.tabulation import NODES, Table
 
 Tail = Callable[[Floats], Floats]
@@ -43,13 +44,14 @@ class _Inverse:
 
     def __init__(self, tail: Tail, nodes: Floats) -> None:
         self._tail, self._nodes = tail, nodes
-        self._at_nodes: Floats | None = None
+
+    @lazy
+    def _at_nodes(self) -> Floats:
+        return np.maximum.accumulate(self._tail(self._nodes))
 
     def __call__(self, levels: Floats) -> Floats:
         if not len(levels):
             return levels
-        if self._at_nodes is None:
-            self._at_nodes = np.maximum.accumulate(self._tail(self._nodes))
         after = self._at_nodes.searchsorted(levels).clip(1, len(self._nodes) - 1)
         a, b = self._nodes[after - 1], self._nodes[after]
         at_a, at_b = (_excess(self._at_nodes[end], levels) for end in (after - 1, after))

@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen.compiled.jit import Floats
 from parzen.data.extent import Box
@@ -55,6 +56,17 @@ class Mixture(NamedTuple):
         top = float(self.weights[rows].max())
         weights, log_factor = self.weights[rows] / top, self.log_factor + math.log(top)
         return part._replace(weights=weights, mass=float(weights.sum()), log_factor=log_factor)
+
+
+def root_of(widths: list[float], shear: Floats | None) -> Floats:
+    """The matrix that turns an offset at bandwidth 1 into one in the data's units."""
+    return np.diag(widths) if shear is None else np.asarray(np.linalg.inv(shear) * widths)
+
+
+def by_octave(factors: Floats) -> list[tuple[float, NDArray[np.bool_]]]:
+    """Each power of 2 with the rows whose factors are from it to twice it."""
+    octaves = np.floor(np.log2(factors))
+    return [(2**octave, octaves == octave) for octave in np.unique(octaves)]
 
 
 def mixture_of(

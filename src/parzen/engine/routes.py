@@ -28,6 +28,11 @@ def some_rows(points: Floats, count: int) -> Floats:
     return points[(np.arange(count) * _GOLDEN % 1 * len(points)).astype(np.intp)]
 
 
+def middle_of(points: Floats) -> Floats:
+    """A point in the thick of the data, whatever the outliers."""
+    return np.asarray(np.median(some_rows(points, 101), axis=0))
+
+
 def lattice_if_quicker(
     mixture: Mixture, queries: Floats, box: Box, accuracy: Accuracy
 ) -> Plan | None:

@@ -17,7 +17,7 @@ NODES = 10  # on each panel. Eight terms are used, and the last two show the err
 _TERMS = 8
 _CHUNK = 1 << 16
 _MOST_PANELS = 8192
-
+FEW_QUERIES = 1000  # never worth a table
 
 Function = Callable[[Floats], Floats]
 
@@ -66,9 +66,8 @@ class LineTable:
         self._table: Table | None = None
         self._edges = np.empty(0)
         bandwidth = mixture.widths[0] * (1 if mixture.factors is None else mixture.factors.min())
-        width = bandwidth / (
-            2 if mixture.kernel is GAUSSIAN else 32
-        )  # so no term hides between nodes
+        # Narrow enough that no term hides between two nodes.
+        width = bandwidth / (2 if mixture.kernel is GAUSSIAN else 32)
         probes = np.sort(some_rows(mixture.points, 1000)[:, 0])
         for skipped in (0, len(probes) // 100, len(probes) // 10) if rtol >= 1e-10 else ():
             low, high = probes[skipped] - 4 * bandwidth, probes[-1 - skipped] + 4 * bandwidth
@@ -80,7 +79,7 @@ class LineTable:
                 break
         # With factors there is no other route that is linear in the number of queries.
         nodes = len(self._edges) * NODES or math.inf
-        self._least_queries = max(1000, 10 * nodes if mixture.factors is None else nodes / 4)
+        self._least_queries = max(FEW_QUERIES, 10 * nodes if mixture.factors is None else nodes / 4)
 
     def evaluate(self, queries: Floats, function: Function) -> Floats:
         def on_line(x: Floats) -> Floats:
@@ -102,9 +101,8 @@ class LineTable:
 def _panel() -> tuple[Any, Any, Any]:
     """Chebyshev's nodes on (0, 1), and the maps from values to his series and on to powers."""
     chebyshev = np.polynomial.chebyshev
-    nodes = chebyshev.chebpts2(
-        NODES
-    )  # with both ends, so that nothing starts unseen at a panel's edge
+    # With both ends, so that nothing starts unseen at a panel's edge.
+    nodes = chebyshev.chebpts2(NODES)
     powers = [
         np.pad(chebyshev.cheb2poly(np.eye(k + 1)[k]), (0, _TERMS - 1 - k)) for k in range(_TERMS)
     ]

@@ -12,7 +12,7 @@ from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.threads import run
 from parzen.data.extent import Box, extent
 from parzen.engine.mixture import Accuracy, Mixture
-from parzen.engine.routes import some_rows
+from parzen.engine.routes import middle_of
 
 _VALUES_PER_JOB = 1 << 16
 
@@ -30,7 +30,7 @@ def gains_from_whitening(mixture: Mixture, queries: int, accuracy: Accuracy) -> 
 class Whitening:
     def __init__(self, original: Mixture) -> None:
         self._original = original
-        self._centre = np.median(some_rows(original.points, 101), axis=0)
+        self._centre = middle_of(original.points)
         points = self.apply(original.points)
         box, ones = extent(points), [1.0] * len(original.widths)
         self.mixture = box and original._replace(points=points, box=box, widths=ones, shear=None)

@@ -82,9 +82,9 @@ def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
         return Bandwidth(value, *_factor(value), rule)
     if value.shape not in ((), (dimension,)):
         raise ValueError(
-            f"bandwidth has shape {value.shape} but data is {dimension}-dimensional; give a "
-            "number, "
-            f"one for each axis, a {dimension}×{dimension} matrix or the name of a rule"
+            f"bandwidth has shape {value.shape} but data is {dimension}-dimensional; "
+            f"give a number, one for each axis, a {dimension}×{dimension} matrix or the name of a "
+            "rule"
         )
     if not within_limits(value):
         if rule is not None:
@@ -142,12 +142,10 @@ def _factor(matrix: Floats) -> tuple[list[float], Floats | None]:
         if not root.diagonal().min() > math.sqrt(1e-15 * len(root)):
             raise np.linalg.LinAlgError
     except np.linalg.LinAlgError:
+        shown = np.array2string(matrix, threshold=16, separator=", ").replace("\n", "")
         raise ValueError(
-            f"bandwidth={np.array2string(matrix, threshold=16, separator=', ')} is not symmetric "
-            "and positive "
-            "definite; give a covariance matrix of full rank, or one number for each axis".replace(
-                "\n", ""
-            )
+            f"bandwidth={shown} is not symmetric and positive definite; "
+            "give a covariance matrix of full rank, or one number for each axis"
         ) from None
     if not np.tril(root, -1).any():
         return spreads.tolist(), None

@@ -32,10 +32,7 @@ def unshared(sample: Sample) -> float:
     """1 − 1/size, kept accurate when one weight dwarfs the rest."""
     if sample.weights is None or sample.counts is not None:
         return 1 - 1 / sample.size
-    others = sample.mass - sample.weights
-    heaviest = sample.weights.argmax()
-    others[heaviest] = np.delete(sample.weights, heaviest).sum()
-    return float((sample.weights * others).sum()) / sample.mass**2
+    return float((sample.weights * sample.masses_without_one()).sum()) / sample.mass**2
 
 
 class Sorted(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from parzen.compiled.jit import Floats, Integers
 from parzen.densities.kde.domain import Axis
 from parzen.densities.kde.model import Model
-from parzen.engine.routes import some_rows
+from parzen.engine.routes import middle_of, some_rows
 
 MOST_STARTS = 4000
 
@@ -17,7 +17,7 @@ class Landscape:
 
     def __init__(self, model: Model, slopes_at: Callable[[Floats], tuple[Floats, Floats]]) -> None:
         self._slopes_at, self._root = slopes_at, model.root()
-        self._origin = np.median(some_rows(model.sample.points, 101), axis=0)
+        self._origin = middle_of(model.sample.points)
         self._domain = model.domain or (Axis(),) * len(self._root)
         self._factors = np.ones(1) if model.factors is None else model.factors
         self._data = self._places(model.sample.points)

@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from parzen.data.columns import decode_rows
 from parzen.data.extent import Box
 from parzen.data.queries import queries_of
 from parzen.data.tables import Array
-from parzen.densities.density import Density
+from parzen.densities.density import Density, check_share
 from parzen.densities.grids import MOST_BYTES
 from parzen.densities.kde import layout
 from parzen.densities.kde.bootstrap import Band, reweightings
@@ -28,7 +27,7 @@ from parzen.engine.alias import Picker
 from parzen.engine.cumulative.boxes import Boxes
 from parzen.engine.kernel_sum import KernelSum
 from parzen.engine.mixture import Accuracy
-from parzen.engine.tabulation import LineTable
+from parzen.engine.tabulation import FEW_QUERIES, LineTable
 from parzen.kernels import GAUSSIAN
 
 _GRID_ACCURACY = Accuracy(1e-4, of_peak=True)
@@ -112,14 +111,11 @@ class KernelDensity(Density):
         """
         sample, built = self._model.sample, self._built
         others = built.sums.leave_one_out(Accuracy(self.rtol))
-        weights = np.ones(len(others)) if sample.weights is None else sample.weights
         if sample.counts is not None:
             share = 1 / sample.counts  # of the row's own term
             rest = np.log1p(-share, where=share < 1, out=np.full(len(share), -np.inf))
             others = np.logaddexp(others + np.log(share), self._logpdf(sample.points) + rest)
-        own = weights if sample.counts is None else weights / sample.counts
-        remaining, heaviest = sample.mass - own, own.argmax()
-        remaining[heaviest] = np.delete(weights, heaviest).sum() + (weights - own)[heaviest]
+        remaining = sample.masses_without_one()
         if not remaining.all():
             raise ValueError(
                 "leave_one_out needs at least 2 observations with some weight; there is 1"
@@ -157,10 +153,7 @@ class KernelDensity(Density):
             raise ValueError(
                 f"band is for one variable, not {self.dimension}; use marginal(axis).band()"
             )
-        if not (isinstance(level, Real) and 0 < level < 1):
-            raise ValueError(
-                f"level={level!r} is not a share; give a number between 0 and 1, such as 0.95"
-            )
+        check_share(level, "level")
         (axis,), values = self.grid(size, limits)
         most = MOST_BYTES // (16 * len(axis))
         if not (isinstance(resamples, int | np.integer) and 2 <= resamples <= most):
@@ -186,9 +179,8 @@ class KernelDensity(Density):
         if self.dimension > 1 and self._model.kernel is not GAUSSIAN:
             raise ValueError(
                 f"{question} is not available for kernel={self.kernel!r} with "
-                f"metric={self.metric!r} in "
-                f"{self.dimension} dimensions; use kernel='gaussian' with metric='euclidean', or "
-                "sample()"
+                f"metric={self.metric!r} in {self.dimension} dimensions; "
+                "use kernel='gaussian' with metric='euclidean', or sample()"
             )
 
     def _logpdf(self, queries: Floats) -> Floats:
@@ -218,27 +210,25 @@ class KernelDensity(Density):
         exact = (
             partial(sums.probabilities, boxes) if isinstance(sums, Folded) else boxes.probabilities
         )
-        if self.dimension == 1 and low is None and high is not None and len(high) >= 1000:
+        if self.dimension > 1:
+            return exact(low, high)
+        if low is None and high is not None:
             return self._built.tails[0].evaluate(high, lambda x: exact(None, x))
-        if self.dimension == 1 and high is None and low is not None and len(low) >= 1000:
+        if high is None and low is not None:
             return self._built.tails[1].evaluate(low, lambda x: exact(x, None))
+        assert low is not None
+        assert high is not None
         domain = self._model.domain
-        slow = self._model.factors is not None and not (domain and domain[0].periodic)
-        if (
-            slow
-            and self.dimension == 1
-            and low is not None
-            and high is not None
-            and len(low) >= 1000
-        ):
-            below = self._probability(None, low)
-            rises = np.where(
-                below < 0.5,
-                self._probability(None, high) - below,
-                self._probability(low, None) - self._probability(high, None),
-            )
-            return np.where(low[:, 0] < high[:, 0], np.maximum(rises, 0.0), 0.0)
-        return exact(low, high)
+        if self._model.factors is None or (domain and domain[0].periodic) or len(low) < FEW_QUERIES:
+            return exact(low, high)
+        # With factors, only the tails have a table.
+        below = self._probability(None, low)
+        rises = np.where(
+            below < 0.5,
+            self._probability(None, high) - below,
+            self._probability(low, None) - self._probability(high, None),
+        )
+        return np.where(low[:, 0] < high[:, 0], np.maximum(rises, 0.0), 0.0)
 
     def _draw(self, rng: np.random.Generator, count: int) -> Floats:
         model, picker = self._model, self._built.picker
@@ -274,9 +264,8 @@ class KernelDensity(Density):
         mean, variance = model.part(clear).plain_moments()
         other_mean, other_variance = KernelDensity(model.part(~clear))._moments()
         share, gap = np.average(~clear, weights=model.sample.weights), other_mean - mean
-        return mean + share * gap, (1 - share) * (
-            variance + share * gap**2
-        ) + share * other_variance
+        spread = (1 - share) * (variance + share * gap**2) + share * other_variance
+        return mean + share * gap, spread
 
     def _modes(self) -> Floats:
         self._needs_gaussian("modes")

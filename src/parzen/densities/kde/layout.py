@@ -8,6 +8,7 @@ from parzen.compiled.jit import Floats
 from parzen.data.extent import Box
 from parzen.densities.grids import axis_near, check_fits
 from parzen.densities.kde.model import Model
+from parzen.engine.mixture import by_octave
 
 PAST_THE_EDGE = 1.07  # so that a grid ends at 0, and its points miss the edges of compact kernels
 _MOST_KINKED_POINTS = 20_000  # with more, each kink is too slight to matter
@@ -50,8 +51,7 @@ def axis_by_mass(model: Model, low: float, high: float) -> Floats:
     if model.factors is None:
         axis = _axis_for(model, values, width, width, low, high)
     else:
-        octaves = np.floor(np.log2(model.factors))
-        groups = ((values[octaves == octave], width * 2**octave) for octave in np.unique(octaves))
+        groups = ((values[rows], width * least) for least, rows in by_octave(model.factors))
         axis = np.unique(
             np.concatenate([_axis_for(model, x, h, 2 * h, low, high) for x, h in groups])
         )

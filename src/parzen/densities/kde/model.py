@@ -10,8 +10,8 @@ from parzen.compiled.jit import Floats
 from parzen.data.extent import Box
 from parzen.data.sample import Sample, repeated, sample_of
 from parzen.densities.kde.domain import Axis, Domain, fold, images
-from parzen.engine.mixture import Mixture, mixture_of
-from parzen.engine.routes import some_rows
+from parzen.engine.mixture import Mixture, mixture_of, root_of
+from parzen.engine.routes import middle_of
 from parzen.kernels import GAUSSIAN, Kernel
 from parzen.selection.bandwidths import Bandwidth, bandwidth_for
 
@@ -31,9 +31,7 @@ class Model(NamedTuple):
         )
 
     def root(self) -> Floats:
-        """The matrix that turns an offset at bandwidth 1 into one in the data's units."""
-        shear, widths = self.bandwidth.shear, self.bandwidth.widths
-        return np.diag(widths) if shear is None else np.asarray(np.linalg.inv(shear) * widths)
+        return root_of(self.bandwidth.widths, self.bandwidth.shear)
 
     def spans(self) -> list[float]:
         """How far the widest kernel reaches along each axis, for each bandwidth of its radius."""
@@ -48,7 +46,7 @@ class Model(NamedTuple):
     def plain_moments(self) -> tuple[Floats, Floats]:
         """The mean and the variance on each axis, before folding."""
         points, weights = self.sample.points, self.sample.weights
-        origin = np.median(some_rows(points, 101), axis=0)
+        origin = middle_of(points)
         growth = 1.0 if self.factors is None else np.average(self.factors**2, weights=weights)
         with np.errstate(over="ignore"):  # a variance may be too large where the mean is not
             mean = np.average(points - origin, axis=0, weights=weights)

@@ -9,8 +9,8 @@ from parzen.compiled.jit import Floats
 from parzen.compiled.threads import lazy
 from parzen.data.extent import Box
 from parzen.engine.cumulative.orthants import Orthants
-from parzen.engine.mixture import Mixture
-from parzen.engine.routes import some_rows
+from parzen.engine.mixture import Mixture, root_of
+from parzen.engine.routes import middle_of
 
 _MOST_SHIFTS = 8192
 _FARTHEST_SHIFT = 6.5
@@ -86,7 +86,7 @@ class Boxes:
 
     @lazy
     def _middle(self) -> Floats:
-        return np.asarray(np.median(some_rows(self._mixture.points, 255), axis=0))
+        return middle_of(self._mixture.points)
 
 
 def _by_corners(side: Orthants, low: Floats, high: Floats, in_all: int, floors: Floats) -> Floats:
@@ -110,7 +110,7 @@ def _without_shear(mixture: Mixture) -> tuple[list[float], Floats, Floats]:
     dimension = len(mixture.widths)
     if mixture.shear is None:
         return mixture.widths, np.zeros((1, dimension)), np.ones(1)
-    root = np.linalg.inv(mixture.shear) * mixture.widths
+    root = root_of(mixture.widths, mixture.shear)
     spreads = np.hypot.reduce(root, axis=1)
     directions, deviations, _ = np.linalg.svd(root / spreads[:, None])
     ratios = deviations[:-1] / deviations[-1]

@@ -12,7 +12,7 @@ from parzen.engine.cumulative.direct import TERM_SECONDS, Terms
 from parzen.engine.lattice import design
 from parzen.engine.lattice.plan import Plan, plan_lattice
 from parzen.engine.lattice.route import Lattice
-from parzen.engine.mixture import Accuracy, Mixture
+from parzen.engine.mixture import Accuracy, Mixture, by_octave
 from parzen.engine.routes import dense_parts, some_rows
 from parzen.kernels import GAUSSIAN
 
@@ -85,9 +85,8 @@ class Orthants:
         mixture = self._mixture
         if mixture.factors is None:
             return self._core[1] if mixture.kernel is GAUSSIAN and self._core else []
-        octaves = np.floor(np.log2(mixture.factors))
-        groups = [octaves == octave for octave in np.unique(octaves)]
-        return [Orthants(mixture.part(rows), self._rtol) for rows in groups if not rows.all()]
+        groups = by_octave(mixture.factors)
+        return [Orthants(mixture.part(rows), self._rtol) for _, rows in groups if not rows.all()]
 
     @lazy
     def _core(self) -> tuple[Plan, list["Orthants"]] | None:

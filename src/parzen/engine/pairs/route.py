@@ -9,7 +9,7 @@ from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.memory import aligned_empty
 from parzen.compiled.threads import lazy, run
 from parzen.engine.kdtree import LEAF, Tiles, least_by_node, ordering_seconds, spatial_order, tile
-from parzen.engine.mixture import Accuracy, Mixture
+from parzen.engine.mixture import Accuracy, Mixture, root_of
 from parzen.engine.pairs.distances import PACKET
 from parzen.engine.pairs.loop import pair_loop
 from parzen.kernels import NORM_ORDERS
@@ -78,9 +78,8 @@ class Pairs:
         count, dimension = mixture.points.shape
         seconds, scaled = direct_seconds(mixture, len(queries)), _is_scaled(mixture)
         widths, unit = np.array(mixture.widths), 1.0 if scaled else mixture.widths[0]
-        rtol = (
-            0.0 if seconds < 1e-3 else min(accuracy.rtol, 0.1)
-        )  # precision is free in a small job
+        # Precision is free in a small job.
+        rtol = 0.0 if seconds < 1e-3 else min(accuracy.rtol, 0.1)
         negligible = max(0.7 * rtol, 1e-17) / count
         known_reach = kernel.compact or accuracy.of_peak
         reach = unit * kernel.reach(-math.log(negligible)) if known_reach else math.inf
@@ -133,7 +132,7 @@ class Pairs:
             return np.ones(len(widths))
         if shear is None:
             return np.asarray(1 / widths)
-        root = np.linalg.inv(shear) * widths
+        root = root_of(self._mixture.widths, shear)
         spreads = np.hypot.reduce(root, axis=1)
         stretch = np.linalg.norm(root / spreads[:, None], NORM_ORDERS[self._mixture.kernel.metric])
         return np.asarray((1 - 1e-9) / (spreads * stretch))
