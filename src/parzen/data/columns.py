@@ -1,12 +1,13 @@
 """How a column's values become float64 coordinates, and how coordinates turn back."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.data.tables import Array, Values, is_long
+from parzen.data.categories import Levels, array_of_levels, codes_among
+from parzen.data.tables import Array, Values, is_long, values_of
 
 _TICKS_PER_SECOND = {"ms": 10**3, "us": 10**6, "ns": 10**9}
 _NOUNS = {"f": "numbers", "M": "dates or times", "m": "durations"}
@@ -17,14 +18,22 @@ class Column(NamedTuple):
 
     name: Hashable = None
     kind: str = "f"
-    """NumPy's letter: f for any number, M for datetimes, m for durations."""
+    """f for any number, M for datetimes, m for durations, c for categories."""
     origin: int = 0
     nanoseconds: bool = False
     zoned: bool | None = None
+    levels: Levels = ()
+    """The categories. A row's coordinate is its position among them."""
 
     @property
     def plain(self) -> bool:
         return self.kind == "f" and not self.origin
+
+    def read(self, column: Any, label: str) -> Floats:
+        """The coordinates of a column as the user gave it."""
+        if self.kind == "c":
+            return codes_among(self.levels, column, label)
+        return self.encode(values_of(column, label), label)
 
     def encode(self, values: Values, label: str) -> Floats:
         """Coordinates, with NaN for missing values."""
@@ -61,6 +70,10 @@ class Column(NamedTuple):
         """The nearest values that the column's type can hold."""
         if self.plain:
             return coordinates
+        if self.kind == "c":
+            missing = np.isnan(coordinates)
+            found = array_of_levels(self.levels)[np.where(missing, 0, coordinates).astype(np.int64)]
+            return np.where(missing, np.array(None), found) if missing.any() else np.asarray(found)
         if not (finite := np.isfinite(coordinates)).all():
             if self.kind == "f":  # integers have no infinity
                 return np.where(

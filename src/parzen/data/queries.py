@@ -8,7 +8,7 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.columns import Column, label_of
 from parzen.data.sample import stack
-from parzen.data.tables import Table, array_of, is_frame, table_of, table_of_rows, values_of
+from parzen.data.tables import Table, array_of, is_frame, table_of, table_of_rows
 
 
 def queries_of(
@@ -22,7 +22,7 @@ def queries_of(
     coordinates = []
     for axis, (column, values) in enumerate(zip(columns, table.columns, strict=True)):
         label = label_of(argument, column.name if dimension > 1 else None, axis, dimension)
-        coordinates.append(column.encode(values_of(values, label), label))
+        coordinates.append(column.read(values, label))
     return np.ascontiguousarray(stack(coordinates, argument)), shape
 
 

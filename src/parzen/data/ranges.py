@@ -70,9 +70,9 @@ def range_of(pair: Any, column: Column, argument: str) -> tuple[float | None, fl
 
 
 def coordinate_of(value: Any, column: Column, argument: str) -> float:
-    if isinstance(value, float) and (column.plain or math.isinf(value)):
+    if isinstance(value, float) and (column.plain or (math.isinf(value) and column.kind != "c")):
         return value
-    return float(column.encode(values_of([value], argument), argument)[0])
+    return float(column.read([value], argument)[0])
 
 
 def length_of(value: Any, column: Column, argument: str) -> float:

@@ -1,11 +1,13 @@
 """One validated sample, which the library owns, from whatever the user passed."""
 
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parzen.compiled.jit import Floats
+from parzen.data.categories import factorise, is_categorical
 from parzen.data.columns import Column, column_for, label_of
 from parzen.data.extent import Box, extent
 from parzen.data.tables import Table, table_of, values_of
@@ -47,8 +49,13 @@ class Sample(NamedTuple):
         return label_of("data", self.columns[axis].name, axis, len(self.columns))
 
 
-def sample_of(data: Any, weights: Any = None, counts: Any = None) -> Sample:
-    """Leave out and count missing rows, drop those of weight 0, and refuse what else is bad."""
+def sample_of(
+    data: Any, weights: Any = None, counts: Any = None, *, categories: bool = False
+) -> Sample:
+    """Leave out and count missing rows, drop those of weight 0, and refuse what else is bad.
+
+    With `categories`, a column of labels is coded rather than refused.
+    """
     if weights is not None and counts is not None:
         raise ValueError(
             "weights and counts were both given; "
@@ -58,7 +65,7 @@ def sample_of(data: Any, weights: Any = None, counts: Any = None) -> Sample:
     table = table_of(data, "data")
     if isinstance(given, str):
         table, given = _take_column(table, given, argument)
-    points, columns, box = _owned_points(table)
+    points, columns, box = _owned_points(table, categories)
     if box and given is None:
         rows = len(points)
         return Sample(points, box, columns, None, rows, None, rows, rows, 0)
@@ -74,6 +81,7 @@ def sample_of(data: Any, weights: Any = None, counts: Any = None) -> Sample:
     missing = len(absent) if counts is None else int(np.nan_to_num(absent, nan=1).sum())
     if not kept.all():
         points, masses = points[kept], masses[kept]
+        columns = tuple(map(_without_unused_levels, columns, points.T))
         box = extent(points)
     if box is None or not len(points):
         raise ValueError(
@@ -113,16 +121,33 @@ def _take_column(table: Table, name: str, argument: str) -> tuple[Table, Any]:
     return table_of(rest, "data"), column
 
 
-def _owned_points(table: Table) -> tuple[Floats, tuple[Column, ...], Box | None]:
+def _without_unused_levels(column: Column, codes: Floats) -> Column:
+    """Renumbers `codes` in place."""
+    if column.kind != "c":
+        return column
+    used, codes[:] = np.unique(codes, return_inverse=True)
+    return column._replace(levels=tuple(column.levels[int(code)] for code in used))
+
+
+def _coded(given: Any, name: Hashable, label: str, categories: bool) -> tuple[Column, Floats]:
+    if categories and is_categorical(given, label):
+        codes, levels = factorise(given, label)
+        return Column(name, "c", levels=levels), codes
+    values = values_of(given, label)
+    column = column_for(values, name, label)
+    return column, column.encode(values, label)
+
+
+def _owned_points(table: Table, categories: bool) -> tuple[Floats, tuple[Column, ...], Box | None]:
     dimension, matrix = len(table.columns), table.matrix
     if not dimension:
         raise ValueError("data has no columns; give at least one")
-    if matrix is None:
+    if matrix is None or (categories and matrix.dtype == bool):
         names = table.names or (None,) * dimension
         labels = [label_of("data", name, axis, dimension) for axis, name in enumerate(names)]
-        values = [*map(values_of, table.columns, labels)]
-        columns = tuple(map(column_for, values, names, labels))
-        points = stack([*map(Column.encode, columns, values, labels)], "data")
+        coded = [*map(_coded, table.columns, names, labels, [categories] * dimension)]
+        columns = tuple(column for column, _ in coded)
+        points = stack([coordinates for _, coordinates in coded], "data")
     else:
         points, columns = np.ascontiguousarray(matrix, np.float64), (_UNNAMED,) * dimension
     if not len(points):

@@ -87,28 +87,34 @@ def array_of(data: Any, argument: str) -> Array:
     return array
 
 
+def raw_column(column: Any, label: str) -> Any:
+    """One column, as a narwhals series or a 1-D array."""
+    series = column if hasattr(column, "to_native") else _framed(column, label)
+    if hasattr(series, "iter_columns"):
+        raise ValueError(f"{label} is a table; give one column of it")
+    return _vector(np.atleast_1d(array_of(column, label)), label) if series is None else series
+
+
+def _vector(array: Array, label: str) -> Array:
+    if array.ndim != 1:
+        raise ValueError(f"{label} has shape {array.shape}; give one value for each row")
+    return array
+
+
 def values_of(column: Any, label: str) -> Values:
     """A column's values in a NumPy type of their own, apart from the missing ones."""
     absent, zoned = None, None
-    series = column if hasattr(column, "to_native") else _framed(column, label)
-    if series is None:
-        array = np.atleast_1d(array_of(column, label))
-    elif hasattr(series, "iter_columns"):
-        raise ValueError(f"{label} is a table; give one column of it")
-    else:
+    array = series = raw_column(column, label)
+    if not isinstance(series, np.ndarray):
         if hasattr(series.dtype, "time_zone"):
             zoned = series.dtype.time_zone is not None
         if not series.dtype.is_float() and series.null_count():
             absent, series = series.is_null().to_numpy(), series.drop_nulls()
-        array = series.to_numpy()
-    if array.ndim != 1:
-        raise ValueError(f"{label} has shape {array.shape}; give one value for each row")
+        array = _vector(series.to_numpy(), label)
     if isinstance(array, np.ma.MaskedArray):
         absent, array = np.ma.getmaskarray(array), array.compressed()
     if array.dtype.kind in "OMm":
-        gaps = (
-            np.isnat(array) if array.dtype.kind != "O" else np.array([*map(_is_gap, array)], bool)
-        )
+        gaps = np.isnat(array) if array.dtype.kind != "O" else np.array([*map(is_gap, array)], bool)
         if absent is None:
             absent = gaps
         else:
@@ -134,7 +140,7 @@ def _framed(data: Any, argument: str) -> Any:
     return framed if isinstance(framed, nw.DataFrame | nw.Series) else None
 
 
-def _is_gap(item: Any) -> bool:
+def is_gap(item: Any) -> bool:
     return item is None or type(item).__name__ == "NAType" or bool(np.all(item != item))
 
 
