@@ -1,8 +1,10 @@
 """Time parzen and the installed peers side by side, and print a Markdown table."""
 
 import argparse
+import pkgutil
+from importlib import import_module
 
-from benchmarks import bandwidth, drop_ins, kde, questions, startup
+import benchmarks
 from benchmarks.harness import report
 
 
@@ -14,13 +16,9 @@ def main() -> None:
     options = parser.parse_args()
     print("| Job | parzen (error) | Fastest peer (error) | Ratio | Goal | Other peers |")
     print("|---|---|---|---|---|---|")
-    for job in [
-        *kde.jobs(options.seed),
-        *questions.jobs(options.seed),
-        *bandwidth.jobs(options.seed),
-        *drop_ins.jobs(options.seed),
-        *startup.jobs(),
-    ]:
+    names = [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]
+    modules = [import_module(f"benchmarks.{name}") for name in names if name != "__main__"]
+    for job in (job for m in modules if hasattr(m, "jobs") for job in m.jobs(options.seed)):
         if not options.words or any(word in job.title for word in options.words):
             report(job, with_peers=not options.alone)
 

@@ -29,7 +29,7 @@ def error(found: float) -> float:
     return abs(found / script(SCIPY) - 1)
 
 
-def jobs() -> list[Job]:
+def jobs(seed: int) -> list[Job]:
     warm = [
         Entry("parzen", partial(script, OURS), error),
         Entry("SciPy", partial(script, SCIPY), error),

@@ -19,10 +19,17 @@ _HOMES = {
     "Density": "densities.density",
     "Grid": "densities.grids",
     "Region": "densities.regions",
+    "ash": "densities.histogram.smoothing",
     "bandwidth": "selection.bandwidths",
     "get_threads": "compiled.threads",
+    "histogram": "densities.histogram.fitting",
     "kde": "densities.kde.fitting",
+    "knn": "densities.knn",
     "load": "densities.storage",
+    "parametric": "densities.parametric.fitting",
+    "pmf": "densities.pmf",
+    "polygon": "densities.histogram.smoothing",
+    "rank_families": "densities.parametric.ranking",
     "set_threads": "compiled.threads",
 }
 __all__ = [*_HOMES]

@@ -3,7 +3,8 @@
 import json
 import os
 import zipfile
-from typing import TYPE_CHECKING, Any, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +17,16 @@ if TYPE_CHECKING:
 
 VERSION = 1
 _HEADER = "parzen.json"
+# The module whose `restore` rebuilds each kind of density.
+_HOMES = {
+    "automatic": "automatic.fitting",
+    "histogram": "histogram.fitting",
+    "kde": "kde.fitting",
+    "knn": "knn",
+    "parametric": "parametric.fitting",
+    "pmf": "pmf",
+    "polygon": "histogram.smoothing",
+}
 
 
 class State(NamedTuple):
@@ -32,7 +43,7 @@ class State(NamedTuple):
 def save(state: State, path: str | os.PathLike[str]) -> None:
     header = state._asdict() | {
         "version": VERSION,
-        "columns": [column._asdict() for column in state.columns],
+        "columns": [*map(_fields, state.columns)],
         "arrays": {name: array.shape for name, array in state.arrays.items()},
     }
     text = json.dumps(header, indent=1, default=_plain_name)
@@ -46,15 +57,14 @@ def save(state: State, path: str | os.PathLike[str]) -> None:
 
 def load(path: str | os.PathLike[str]) -> "Density":
     """The density that `Density.save` wrote to `path`."""
-    from parzen.densities.kde.fitting import restore
-
     with open(path, "rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
                 header = json.loads(_member(archive, _HEADER))
                 if header["version"] <= VERSION:
                     state = _state(header, archive)
-                    return {"kde": restore}[state.kind](state)
+                    home = import_module(f"parzen.densities.{_HOMES[state.kind]}")
+                    return cast("Density", home.restore(state))
         except (
             zipfile.BadZipFile,
             EOFError,
@@ -75,11 +85,17 @@ def load(path: str | os.PathLike[str]) -> "Density":
     )
 
 
+def _fields(column: Column) -> dict[str, Any]:
+    return {key: value for key, value in column._asdict().items() if key != "levels" or value}
+
+
+def _column(fields: dict[str, Any]) -> Column:
+    column = Column(**{key: _hashable(value) for key, value in fields.items()})
+    return column._replace(origin=int(column.origin))
+
+
 def _state(header: dict[str, Any], archive: zipfile.ZipFile) -> State:
-    columns = tuple(
-        Column(_hashable(c["name"]), c["kind"], int(c["origin"]), c["nanoseconds"], c["zoned"])
-        for c in header["columns"]
-    )
+    columns = tuple(map(_column, header["columns"]))
     arrays = {
         name: np.frombuffer(_member(archive, name), "<f8").reshape(shape)
         for name, shape in header["arrays"].items()
@@ -104,7 +120,9 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 def _plain_name(name: Any) -> Any:
     if isinstance(name, np.number | np.bool_):
         return name.item()
-    raise TypeError(f"the column name {name!r} cannot be saved; name columns with text or numbers")
+    raise TypeError(
+        f"{name!r} cannot be saved; use text or numbers for column names and categories"
+    )
 
 
 def _hashable(name: Any) -> Any:
