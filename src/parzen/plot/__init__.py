@@ -2,5 +2,6 @@
 
 from parzen.plot.contours import contour
 from parzen.plot.curves import curve
+from parzen.plot.masses import masses
 
-__all__ = ["contour", "curve"]
+__all__ = ["contour", "curve", "masses"]

@@ -58,5 +58,5 @@ def contour(
         for height, shade in zip(heights, shades, strict=True)
     ]
     ax.legend(handles=keys[::-1], title="mass inside", loc="upper left", bbox_to_anchor=(1, 1))
-    label(ax, density.names, grid.axes)
+    label([ax.xaxis, ax.yaxis], density.names, grid.axes)
     return ax

@@ -29,6 +29,6 @@ def curve(
     shade = ax.fill_between(points, grid.values, color=line.get_color(), alpha=0.2, lw=0)
     shade.sticky_edges.y.append(0)
     ax.margins(x=0)
-    label(ax, density.names, grid.axes)
+    label([ax.xaxis], density.names, grid.axes)
     ax.set_ylabel("density per second" if grid.axes[0].dtype.kind in "Mm" else "density")
     return ax

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from numpy.typing import NDArray
+
+from parzen.densities.discrete import Discrete
 
 if TYPE_CHECKING:
     from parzen import Density
@@ -21,6 +24,12 @@ def prepare(density: "Density", ax: Axes | None, dimension: int) -> Axes:
             f"this plot needs a {dimension}-D density, not {density.dimension}-D; "
             "use curve for one column and contour for two"
         )
+    if isinstance(density, Discrete):
+        raise ValueError("this plot needs a smooth density, not a discrete one; use masses")
+    return current(ax)
+
+
+def current(ax: Axes | None) -> Axes:
     if ax is not None:
         return ax
     from matplotlib import pyplot
@@ -36,29 +45,30 @@ def drawable(points: NDArray[Any]) -> NDArray[Any]:
 
 
 def _origin(integers: NDArray[Any]) -> int:
-    """A round number near them."""
+    """A round number near them, or 0 if they are short enough as they are."""
     first, last = int(integers[0]), int(integers[-1])
-    return round((first + last) // 2, -len(str(last - first)))
+    is_long = max(-first, last) > 2**52
+    return round((first + last) // 2, -len(str(last - first))) if is_long else 0
 
 
 def _unit(points: NDArray[Any]) -> str:
-    return (
-        f" − {_origin(points):,}"
-        if points.dtype.kind == "i"
-        else " (s)" * (points.dtype.kind == "m")
-    )
+    if points.dtype.kind == "i" and _origin(points):
+        return f" − {_origin(points):,}"
+    return " (s)" * (points.dtype.kind == "m")
 
 
-def label(ax: Axes, names: Sequence[object] | None, points: Sequence[NDArray[Any]]) -> None:
+def plain_text(name: object) -> str:
+    text = "".join(sign if sign.isprintable() else " " for sign in str(name))
+    return text[:_LONGEST_LABEL] + "…" * (len(text) > _LONGEST_LABEL)
+
+
+def label(
+    sides: Sequence[Axis], names: Sequence[object] | None, points: Sequence[NDArray[Any]]
+) -> None:
     """Name the axes after the columns, as plain text, and keep date ticks short."""
-    for index, (axis, values) in enumerate(zip((ax.xaxis, ax.yaxis), points, strict=False)):
+    for index, (axis, values) in enumerate(zip(sides, points, strict=False)):
         if names is not None or _unit(values):
-            text = "".join(
-                sign if sign.isprintable() else " "
-                for sign in str(names[index] if names else "value")
-            )
-            if len(text) > _LONGEST_LABEL:
-                text = text[:_LONGEST_LABEL] + "…"
+            text = plain_text(names[index] if names else "value")
             axis.set_label_text(text + _unit(values), parse_math=False, usetex=False)
         if values.dtype.kind == "M":
             ticks = axis.get_major_locator()

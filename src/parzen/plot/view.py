@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from parzen import Density
 
 _DRAWS = 20_000
-_REACH = 2.0  # widths of the central 90% to keep in view on each side
+REACH = 2.0  # widths of the central 90% to keep in view on each side
 _CALENDAR = np.array(["0001-01-02", "9999-12-30"], "datetime64[us]")  # Matplotlib's
 
 
@@ -20,7 +20,7 @@ def view(density: "Density") -> list[tuple[Any, Any]] | None:
     for ends, draws in zip(density.grid(2).axes, _draws(density), strict=True):
         first, last = ends
         low, high = np.sort(draws)[[_DRAWS // 20, -_DRAWS // 20]]
-        reach = _REACH * (high - low)
+        reach = REACH * (high - low)
         if high > low and (low - first > reach or last - high > reach):
             near = draws[(draws >= low - reach) & (draws <= high + reach)]
             margin = np.ptp(near) / 20
