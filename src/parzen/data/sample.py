@@ -49,6 +49,17 @@ class Sample(NamedTuple):
         return label_of("data", self.columns[axis].name, axis, len(self.columns))
 
 
+class Unchecked(NamedTuple):
+    """The input as floats, before any value has been looked at. The arrays may be the user's."""
+
+    points: Floats
+    borrowed: bool
+    columns: tuple[Column, ...]
+    masses: Floats | None
+    argument: str
+    """What the masses are: "weights" or "counts"."""
+
+
 def sample_of(
     data: Any, weights: Any = None, counts: Any = None, *, categories: bool = False
 ) -> Sample:
@@ -56,6 +67,10 @@ def sample_of(
 
     With `categories`, a column of labels is coded rather than refused.
     """
+    return checked(unchecked(data, weights, counts, categories=categories))
+
+
+def unchecked(data: Any, weights: Any, counts: Any, *, categories: bool = False) -> Unchecked:
     if weights is not None and counts is not None:
         raise ValueError(
             "weights and counts were both given; "
@@ -65,12 +80,27 @@ def sample_of(
     table = table_of(data, "data")
     if isinstance(given, str):
         table, given = _take_column(table, given, argument)
-    points, columns, box = _owned_points(table, categories)
+    points, columns = _points(table, categories)
+    masses = None if given is None else _masses(given, argument, len(points))
+    borrowed = points is table.matrix or not points.flags.owndata
+    return Unchecked(points, borrowed, columns, masses, argument)
+
+
+def checked(source: Unchecked, *, own: bool = True) -> Sample:
+    """Unless it must `own` its points, the sample may go on referring to the user's array."""
+    points, borrowed, columns, given, argument = source
+    if own and borrowed:
+        points = np.empty(points.shape)
+        box = extent(source.points, points)
+    else:
+        box = extent(points)
     if box and given is None:
         rows = len(points)
         return Sample(points, box, columns, None, rows, None, rows, rows, 0)
 
-    masses = np.ones(len(points)) if given is None else _masses(given, argument, len(points))
+    masses = np.ones(len(points)) if given is None else given
+    _refuse_bad_masses(masses, argument)
+    counts = given if argument == "counts" else None
     kept = masses > 0
     if box is None:
         _refuse_infinite(points, kept, columns)
@@ -138,7 +168,7 @@ def _coded(given: Any, name: Hashable, label: str, categories: bool) -> tuple[Co
     return column, column.encode(values, label)
 
 
-def _owned_points(table: Table, categories: bool) -> tuple[Floats, tuple[Column, ...], Box | None]:
+def _points(table: Table, categories: bool) -> tuple[Floats, tuple[Column, ...]]:
     dimension, matrix = len(table.columns), table.matrix
     if not dimension:
         raise ValueError("data has no columns; give at least one")
@@ -152,10 +182,7 @@ def _owned_points(table: Table, categories: bool) -> tuple[Floats, tuple[Column,
         points, columns = np.ascontiguousarray(matrix, np.float64), (_UNNAMED,) * dimension
     if not len(points):
         raise ValueError("data is empty; give at least one value")
-    if points is not matrix and points.flags.owndata:
-        return points, columns, extent(points)
-    copy = np.empty(points.shape)
-    return copy, columns, extent(points, copy)
+    return np.ascontiguousarray(points), columns
 
 
 def stack(coordinates: list[Floats], argument: str) -> Floats:
@@ -168,6 +195,10 @@ def _masses(given: Any, argument: str, rows: int) -> Floats:
     masses = _UNNAMED.encode(values_of(given, argument), argument)
     if len(masses) != rows:
         raise ValueError(f"{argument} has {len(masses)} values for {rows} rows; give one for each")
+    return np.ascontiguousarray(masses)
+
+
+def _refuse_bad_masses(masses: Floats, argument: str) -> None:
     bad, wanted = (masses < 0) | (masses == np.inf), "finite numbers from 0"
     if argument == "counts":
         bad |= (masses > np.floor(masses)) | (masses > 2.0**63)
@@ -176,7 +207,6 @@ def _masses(given: Any, argument: str, rows: int) -> Floats:
         raise ValueError(
             f"{argument} has {masses[bad.argmax()]} at index {bad.argmax()}; give {wanted}"
         )
-    return masses
 
 
 def _refuse_infinite(points: Floats, kept: Any, columns: tuple[Column, ...]) -> None:

@@ -1,0 +1,1 @@
+"""Histograms, and the frequency polygons and averaged shifted histograms made from them."""

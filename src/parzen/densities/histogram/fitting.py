@@ -1,0 +1,146 @@
+"""Make a histogram from a user's arguments, or from a saved state."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.sample import Unchecked, checked, unchecked
+from parzen.densities.histogram.bins import Bins
+from parzen.densities.histogram.estimate import Histogram
+from parzen.densities.histogram.request import are_edges, edges_for, nothing_inside, requests_of
+from parzen.densities.storage import State
+from parzen.engine.binning import Binning
+
+Edges = tuple[Floats, ...]
+
+
+def histogram(
+    data: Any,
+    bins: Any = "auto",
+    *,
+    range: Any = None,
+    width: Any = None,
+    origin: Any = None,
+    centers: Any = None,
+    closed: str = "left",
+    weights: Any = None,
+    counts: Any = None,
+) -> Histogram:
+    """The density count / (n · width) in each bin. Counting takes one pass over the data.
+
+    Give one of `bins`, `width` and `centers`. For a table, each setting is one for all axes, or
+    one for each axis in order or by name. There may be 2²⁴ bins in all.
+
+    Parameters
+    ----------
+    data
+        n values, or a table of shape (n, d). Rows with a missing value are left out and counted.
+    bins
+        A number of equal bins, their edges, or a rule: "auto", "sturges", "scott", "fd", "wand",
+        "knuth", "cv", "blocks" or "quantile".
+    range
+        (low, high) for the bins to cover. None leaves an end at the data's. Rows beyond the bins
+        are counted in `outside`.
+    width, origin
+        The bins' width, which for times is a duration, and any one edge. The origin's default is
+        the start of `range`, or else 0.
+    centers
+        The bins' middles.
+    closed
+        "left" for bins [a, b), as in NumPy; "right" for (a, b], as in R. Both outer edges count.
+    weights, counts
+        For each row, its importance or else how often it occurred. Either may name a column.
+
+    >>> h = histogram([0, 1, 2, 4, 9], 4, range=(0, 4))
+    >>> h.counts.tolist(), h.outside, float(h.pdf(0.5))
+    ([1, 1, 1, 1], 1, 0.25)
+    """
+    source = unchecked(data, weights, counts)
+    return Histogram(binned(source, (bins, range, width, origin, centers), closed))
+
+
+def binned(
+    source: Unchecked,
+    arguments: tuple[Any, ...],
+    closed: str,
+    smooth: float = 0.0,
+    refine: Callable[[Edges], Edges] = tuple,
+) -> Bins:
+    """Count the rows in the bins that `arguments` ask for, as `refine` divides them."""
+    if closed not in ("left", "right"):
+        raise ValueError(f"closed={closed!r} is not a side; give 'left' or 'right'")
+    columns, right = source.columns, closed == "right"
+    requests = requests_of(columns, *arguments)
+    # If the edges are known, the pass that counts is also the one that checks the values.
+    needs_data = any(request.needs_data for request in requests)
+    sample = checked(source, own=False) if needs_data else None
+    edges = refine(edges_for(requests, columns, sample, right, smooth))
+    binning, weighted = Binning(edges, right), source.argument == "weights"
+    masses, unit, tally = source.masses, 1.0, None
+    if sample is None or sample.kept is None:
+        tally = binning.tally(source.points, masses, whole=not weighted)
+    # Squares of very large or small weights need another unit.
+    most = 1e200 if weighted else 2.0**126
+    if tally is None or not (tally.squares is None or 1e-200 < tally.squares.max() < most):
+        sample = sample or checked(source, own=False)
+        if masses is not None:
+            masses = masses if sample.kept is None else masses[sample.kept]
+            unit = math.ldexp(1.0, math.frexp(masses.max())[1] - 1)
+            masses = masses / unit
+        tally = binning.tally(sample.points, masses)
+    assert tally
+    if not tally.rows:
+        raise nothing_inside()
+    shape = [len(axis) - 1 for axis in edges]
+    if not float(tally.sums.sum()) * unit < math.inf:
+        raise ValueError("weights add up to more than a float can hold; divide them by a constant")
+    sums, (below, above) = tally.sums[:-2] * unit, (tally.sums[-2:] * unit).tolist()
+    errors = None
+    if weighted and tally.squares is not None:
+        errors = np.sqrt(tally.squares[:-2]).reshape(shape) * unit
+    rules = [request.bins for request in requests if isinstance(request.bins, str)]
+    return Bins(
+        columns,
+        edges,
+        sums.reshape(shape),
+        tally.rows if weighted else int(sums.sum()),
+        sample.missing if sample else 0,
+        errors,
+        (below, above) if len(edges) == 1 else (below,),
+        closed,
+        ", ".join(dict.fromkeys(rules)) or None,
+    )
+
+
+def restore(state: State) -> Histogram:
+    """The inverse of `Histogram._state`."""
+    arrays, settings = state.arrays, state.settings
+    edges, counts = saved_cells(state, "counts", 1)
+    errors = arrays["errors"].reshape(counts.shape) if "errors" in arrays else None
+    outside = tuple(map(float, settings["outside"]))
+    return Histogram(
+        Bins(
+            state.columns,
+            edges,
+            counts,
+            state.n,
+            state.missing,
+            errors,
+            outside,
+            settings["closed"],
+            settings["rule"],
+        )
+    )
+
+
+def saved_cells(state: State, name: str, more_points: int) -> tuple[Edges, Floats]:
+    """The points on each axis, and the array that has `more_points` fewer entries along it."""
+    axes = tuple(state.arrays[f"axis {axis}"] for axis in np.arange(len(state.columns)))
+    values = state.arrays[name]
+    fits = values.shape == tuple(len(axis) - more_points for axis in axes)
+    if not (fits and all(map(are_edges, axes)) and values.min() >= 0 < values.sum() < math.inf):
+        raise ValueError("its arrays do not match")
+    return axes, values

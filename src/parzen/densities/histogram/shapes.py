@@ -1,0 +1,129 @@
+"""Along one axis, the shapes that a binned density is a mixture of: bars, or overlapping tents."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from parzen.compiled.jit import Floats, Integers
+from parzen.compiled.threads import lazy
+from parzen.engine.binning import Binning
+
+Taps = tuple[Integers, Floats]
+"""For each query, a row of positions along an axis and a row of weights for them."""
+
+
+def widths_of(points: Floats) -> Floats:
+    """The gaps between points, made equal if only rounding parts them, so that equal bars tie."""
+    gaps = np.diff(points)
+    noise = 4 * np.spacing(max(-points[0], points[-1]))
+    if gaps.max() - gaps.min() <= min(noise, 1e-5 * gaps[0]):
+        gaps[:] = (points[-1] - points[0]) / len(gaps)
+    return gaps
+
+
+class Shapes(ABC):
+    """Each shape is a density. `points` are where they start, peak and end."""
+
+    def __init__(self, points: Floats) -> None:
+        self.points = points
+
+    @lazy
+    def gaps(self) -> Floats:
+        return np.diff(self.points)
+
+    @lazy
+    def _binning(self) -> Binning:
+        return Binning([self.points])
+
+    def place(self, values: Floats) -> tuple[Integers, Floats, Floats]:
+        """The gap that each value is in or nearest, and the shares of it before and after."""
+        values = values.clip(self.points[0], self.points[-1])
+        gaps = self._binning.locate(values[:, None]).clip(max=len(self.gaps) - 1)
+        lengths = self.gaps[gaps]
+        return (
+            gaps,
+            (values - self.points[gaps]) / lengths,
+            (self.points[gaps + 1] - values) / lengths,
+        )
+
+    @property
+    @abstractmethod
+    def areas(self) -> Floats:
+        """Each shape's mass when its height is 1."""
+
+    @property
+    @abstractmethod
+    def corners(self) -> tuple[Floats, Floats, Floats]:
+        """Where each shape starts, is centred or peaks, and ends."""
+
+    @abstractmethod
+    def moments(self) -> tuple[Floats, Floats]:
+        """Each shape's mean less its middle corner, and its deviation."""
+
+    @abstractmethod
+    def below(self, values: Floats) -> Taps:
+        """How to read the mass below each value from the shapes' running total."""
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator, shapes: Integers) -> Floats: ...
+
+
+class Bars(Shapes):
+    @lazy
+    def areas(self) -> Floats:  # type: ignore[override]
+        return widths_of(self.points)
+
+    @property
+    def corners(self) -> tuple[Floats, Floats, Floats]:
+        return self.points[:-1], self.points[:-1] + self.gaps / 2, self.points[1:]
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return np.zeros(len(self.gaps)), self.gaps / 12**0.5
+
+    def below(self, values: Floats) -> Taps:
+        bars, before, after = self.place(values)
+        return np.stack([bars - 1, bars], axis=1), np.stack([after, before], axis=1)
+
+    def draw(self, rng: np.random.Generator, shapes: Integers) -> Floats:
+        values = self.points[shapes] + self.gaps[shapes] * rng.random(len(shapes))
+        # Rounding must not put a draw on an edge, which may belong to an empty bin.
+        return np.asarray(values.clip(self._insides[0][shapes], self._insides[1][shapes]))
+
+    @lazy
+    def _insides(self) -> tuple[Floats, Floats]:
+        return np.nextafter(self.points[:-1], np.inf), np.nextafter(self.points[1:], -np.inf)
+
+
+class Tents(Shapes):
+    """One peaks at each point. Those at the two ends are half tents."""
+
+    @lazy
+    def _sides(self) -> tuple[Floats, Floats]:
+        gaps = widths_of(self.points)
+        return np.r_[0.0, gaps], np.r_[gaps, 0.0]
+
+    @property
+    def areas(self) -> Floats:
+        return (self._sides[0] + self._sides[1]) / 2
+
+    @property
+    def corners(self) -> tuple[Floats, Floats, Floats]:
+        points = self.points
+        return np.r_[points[0], points[:-1]], points, np.r_[points[1:], points[-1]]
+
+    def moments(self) -> tuple[Floats, Floats]:
+        left, right = self._sides
+        return (right - left) / 3, np.hypot(np.hypot(left, right), left + right) / 6
+
+    def below(self, values: Floats) -> Taps:
+        tents, before, after = self.place(values)
+        left, right = self._sides
+        to_come = (right / (left + right))[tents] * after**2
+        begun = (left / (left + right))[tents + 1] * before**2
+        weights = np.stack([to_come, 1 - to_come - begun, begun], axis=1)
+        return tents[:, None] + np.arange(-1, 2), weights
+
+    def draw(self, rng: np.random.Generator, shapes: Integers) -> Floats:
+        left, right = (side[shapes] for side in self._sides)
+        sides = np.where(rng.random(len(shapes)) * (left + right) < left, -left, right)
+        return self.points[shapes] + sides * (1 - np.sqrt(1 - rng.random(len(shapes))))

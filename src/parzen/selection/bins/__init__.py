@@ -1,0 +1,1 @@
+"""Where a histogram's edges go."""

@@ -1,0 +1,46 @@
+"""Bins for rounded values. Each must span as many possible values as the next, or bars comb."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from parzen.selection.bins.edges import decimal
+from parzen.selection.ties import Distinct
+
+_MOST_STEPS = 1e13  # from the middle value, if floats are to count them
+
+
+class Steps(NamedTuple):
+    """The values that could have been recorded: `count` of them, `size` apart."""
+
+    first_edge: Fraction
+    """Half a step before the first."""
+    size: Fraction
+    count: int
+
+
+def steps_of(
+    distinct: Distinct, box: tuple[float, float], ends: tuple[float, float]
+) -> Steps | None:
+    """The steps between the `ends`, if the values, which span `box`, were rounded."""
+    values, masses, _ = distinct.column
+    if len(values) < 2:
+        return None
+    gaps, middle = np.diff(values), float(values[len(values) // 2])
+    # Ties vouch for a step that most values keep to. Without them, all must keep to it.
+    for step, slack, share in [(distinct.step, 0.1, 0.8), (float(gaps.min()), 1e-3, 1 - 1e-9)]:
+        if not 0 < max(ends[1] - middle, middle - ends[0]) < step * _MOST_STEPS:
+            continue
+        step = float(gaps[np.abs(gaps - step) <= 2 * slack * step].mean())
+        places = (values - middle) / step
+        if masses[np.abs(places - places.round()) < slack].sum() < share * masses.sum():
+            continue
+        step, middle = float(f"{step:.11g}"), round(middle, 7 - math.floor(math.log10(step)))
+        low, high = ((end - middle) / step for end in ends)
+        least, most = (round((end - middle) / step) for end in box)
+        first, last = min(math.ceil(low - 1e-6), least), max(math.floor(high + 1e-6), most)
+        first_edge = decimal(middle) + (first - Fraction(1, 2)) * decimal(step)
+        return Steps(first_edge, decimal(step), last - first + 1)
+    return None

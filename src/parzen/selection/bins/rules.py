@@ -1,0 +1,196 @@
+"""The bin rules by name: from one column to its edges."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.sample import Sample
+from parzen.engine.blocks import best_blocks
+from parzen.selection.bins import widths
+from parzen.selection.bins.edges import (
+    MOST_BINS,
+    around,
+    edges_at,
+    is_constant,
+    joined,
+    occupied,
+)
+from parzen.selection.bins.rounding import Steps, steps_of
+from parzen.selection.line import choose_on_line
+from parzen.selection.search import NoAnswer
+from parzen.selection.spread import (
+    Sorted,
+    deviations,
+    quartile_range,
+    rounding_noise,
+    sorted_column,
+    unblurred,
+)
+from parzen.selection.ties import Distinct, distinct_values
+
+RULES = ("auto", "sturges", "scott", "fd", "wand", "knuth", "cv", "blocks", "quantile")
+_CRITERIA = {"knuth": widths.knuth, "cv": widths.cross_validation}
+_FEW_BINS = 50
+_FULL_BAR = 20  # observations
+_SEARCH_REACH = 6  # how many times narrower than the automatic width a search goes
+_MOST_CHANGE_POINTS = 1 << 17
+_FALSE_ALARMS = 0.05
+
+
+class Task(NamedTuple):
+    rule: str
+    sample: Sample
+    """One column."""
+    ends: tuple[float, float]
+    """What the bins must cover."""
+    dimension: int
+    smooth: float = 0.0
+    """For an estimate that joins the bars, its best width for a normal, times n^(1/(d + 4))."""
+
+    @property
+    def box(self) -> tuple[float, float]:
+        return self.sample.box.low[0], self.sample.box.high[0]
+
+    @property
+    def widening(self) -> float:
+        """The factor from the best width for this column's own histogram."""
+        size, dimension = self.sample.size, self.dimension
+        best = widths.normal_reference(size, dimension)
+        if self.smooth and self.rule == "auto":
+            best = self.smooth * size ** (-1 / (dimension + 4))
+        return best / widths.normal_reference(size)
+
+
+def edges_by_rule(task: Task) -> Floats:
+    rule, sample, ends = task[:3]
+    if is_constant(*ends):
+        return np.array(around(*ends))
+    if rule == "sturges" or is_constant(*task.box):
+        return _equal(task, (ends[1] - ends[0]) / math.ceil(math.log2(sample.size) + 1 - 1e-9))
+    if rule in ("scott", "fd"):
+        column = (
+            unblurred(sorted_column(sample, 0), sample.counts is not None) if rule == "fd" else None
+        )
+        width = 2 * quartile_range(column) / sample.size ** (1 / 3) if column else 0.0
+        return _equal(task, (width or _scott(sample)) * task.widening, column)
+    if rule in ("blocks", "quantile"):
+        return _uneven(task)
+    width, distinct = _plug_in(task)
+    steps = steps_of(distinct, task.box, ends)
+    if rule in _CRITERIA:
+        distinct = distinct_values(sample)
+        least = max(width / _SEARCH_REACH, distinct.step * (1 - 1e-6))
+        width = widths.best_width(_CRITERIA[rule], distinct.column, ends, steps, least)
+    width *= task.widening
+    if steps:
+        return _aligned(task, width, distinct.column, steps)
+    if rule == "wand":  # which keeps its width, so the bins may reach past the data
+        spare = -(ends[1] - ends[0]) % width / 2
+        low, high = (
+            end + side * spare * (end == own)
+            for end, own, side in zip(ends, task.box, (-1, 1), strict=True)
+        )
+        task = task._replace(ends=(low, high))
+    return _equal(task, width, distinct.column)
+
+
+def _scott(sample: Sample) -> float:
+    deviation = deviations(sample)[0] * math.sqrt(max(1 - 1 / sample.size, 1e-16))
+    return float(deviation * widths.normal_reference(sample.size))
+
+
+def _plug_in(task: Task) -> tuple[float, Distinct]:
+    for select in [widths.local_wand] * (task.rule != "wand") + [widths.wand]:
+        try:
+            width, line = choose_on_line(task.sample, select)
+        except NoAnswer:
+            continue
+        return width, line.distinct
+    return _scott(task.sample), distinct_values(task.sample)
+
+
+def _equal(task: Task, width: float, column: Sorted | None = None) -> Floats:
+    """Equal bins that fill the range and are no wider than `width`."""
+    low, high = task.ends
+    nearest = max(low, -high, 0.0)
+    width = max(width, 4 * rounding_noise(nearest), (high - low) * 1e-300, 1e-300)
+    count = max(1, math.ceil((high - low) / width * (1 - 1e-12)))
+    if count > _FEW_BINS:
+        column = column or (
+            sorted_column(task.sample, 0) if count > min(task.sample.size, MOST_BINS) else None
+        )
+    if column is None or not _too_many(task, count, column, low, width):
+        return np.unique(np.linspace(low, high, count + 1))
+    # Edges counted from a far outlier would be rounded more coarsely than the rest of the data.
+    middle = float(column.values[len(column.values) // 2])
+    first = low if middle - low < 1e6 * width else middle - width / 2
+    outer = math.floor((low - first) / width), math.ceil((high - first) / width)
+    edges = first + width * joined(column, first, width, outer, task.rule == "auto")
+    inner = edges[(edges > low + width / 2) & (edges < high - width / 2)]
+    return np.unique(np.r_[low, inner, high])
+
+
+def _too_many(task: Task, count: int, column: Sorted, first: float, width: float) -> bool:
+    if count <= _FEW_BINS or count > min(task.sample.size, MOST_BINS):
+        return count > _FEW_BINS
+    return task.rule == "auto" and count > _FEW_BINS + 3 * len(occupied(column, first, width)[0])
+
+
+def _aligned(task: Task, width: float, column: Sorted, steps: Steps) -> Floats:
+    """Bins of a whole number of steps, with edges halfway between possible values."""
+    first, step, count = steps
+    each = min(max(1, round(width / step)), count)
+    few = count <= _FEW_BINS and column.size >= _FULL_BAR * count and task.dimension == 1
+    if task.rule == "auto" and few:
+        each = 1
+    # The last bin may reach past the values only if it is too low for that to show.
+    cells, masses = occupied(column, float(first), float(each * step))
+    flush = task.ends != task.box or (
+        task.rule != "wand" and cells[-1] == count // each and masses[-1] > _FULL_BAR / 4
+    )
+    if flush and task.rule == "auto" and each < 10_000:
+        fits = [k for k in range(-(-each // 2), 3 * each // 2 + 1) if count % k == 0]
+        each = min(fits, key=lambda k: abs(math.log(k * step / width)), default=each)
+    bins, width = -(-count // each), float(each * step)
+    if _too_many(task, bins, column, float(first), width):
+        places = joined(column, float(first), width, (0, bins), task.rule == "auto") * each
+    else:
+        places = np.arange(bins + 1.0) * each
+    if flush:
+        places[-1] = count
+    edges = edges_at(first, step, places)
+    edges[0], edges[-1] = min(edges[0], task.box[0]), max(edges[-1], task.box[1])
+    return np.unique(edges)
+
+
+def _uneven(task: Task) -> Floats:
+    """Edges chosen among the midpoints between distinct values, so that no tie is split."""
+    sample, distinct = task.sample, distinct_values(task.sample)
+    values, masses, size = distinct.column
+    edges = np.r_[task.ends[0], values[:-1] + np.diff(values) / 2, task.ends[1]]
+    if distinct.step and (steps := steps_of(distinct, task.box, task.ends)):
+        edges[[0, -1]] = edges_at(steps.first_edge, steps.size, np.array([0.0, steps.count]))
+    if distinct.cut and not distinct.copies:  # a point mass is real, and these bins can show it
+        given = sample.weights if sample.counts is None else sample.counts
+        cells = edges[1:-1].searchsorted(sample.points[:, 0])
+        masses, size = np.bincount(cells, given, len(values)).astype(float), sample.size
+    if task.rule == "quantile":
+        count = math.ceil((2 * size**0.4) ** (1 / task.dimension) - 1e-9)
+        return edges[_equal_shares(masses, min(count, math.ceil(size / 2)))]
+    penalty = 4 - math.log(73.53 * _FALSE_ALARMS * len(values) ** -0.478)  # Scargle's prior
+    if len(values) > _MOST_CHANGE_POINTS:
+        # Even in rank, and at the widest gaps so as to keep the tails and the gaps between modes.
+        half = _MOST_CHANGE_POINTS // 2
+        wide = np.argpartition(np.diff(edges), -half)[-half:]
+        kept = np.union1d(_equal_shares(masses, half), np.r_[wide, wide + 1])
+        edges, masses = edges[kept], np.add.reduceat(masses, kept[:-1])
+    return edges[best_blocks(edges, masses * (size / masses.sum()), penalty)]
+
+
+def _equal_shares(masses: Floats, count: int) -> np.typing.NDArray[np.intp]:
+    """The boundaries between cells that come nearest to dividing the mass into `count` parts."""
+    middles = (masses.cumsum() - masses / 2) / masses.sum()
+    inner = middles.searchsorted(np.arange(1, count) / count + 1e-12)
+    return np.unique(np.r_[0, inner, len(masses)])
