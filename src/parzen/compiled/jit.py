@@ -23,6 +23,7 @@ Vector = Annotated[Floats, types.Array(types.float64, 1, "C", readonly=True)]
 Matrix = Annotated[Floats, types.Array(types.float64, 2, "C", readonly=True)]
 OutVector = Annotated[Floats, types.Array(types.float64, 1, "C")]
 OutMatrix = Annotated[Floats, types.Array(types.float64, 2, "C")]
+Singles = Annotated[NDArray[np.float32], types.Array(types.float32, 2, "C")]
 Indices = Annotated[Integers, types.Array(types.int64, 1, "C")]
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}

@@ -4,6 +4,8 @@ LLVM maps any width onto the registers that the processor has, so a loop written
 vectorised everywhere, and its register blocking does not depend on the auto-vectoriser. Lanes
 support `+ - * /` with each other and with numbers. A comparison gives an integer whose bit k
 belongs to lane k. Arrays are addressed by flat position, whatever their shape.
+
+Lanes made from float32 stay float32 through arithmetic and comparisons, until they are `widened`.
 """
 
 import operator
@@ -22,13 +24,14 @@ _DOUBLE, _INT64, _INT32 = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, width: int) -> None:
-        self.width = width
-        super().__init__(f"Lanes{width}")
+    def __init__(self, width: int, source: Any = None) -> None:
+        self.width, self.element = width, source if source == types.float32 else types.float64
+        super().__init__(f"Lanes{width}x{self.element}")
 
 
 def _model(manager: Any, lanes: _LanesType) -> Any:
-    return models.PrimitiveModel(manager, lanes, ir.VectorType(_DOUBLE, lanes.width))
+    element = manager.lookup(lanes.element).get_value_type()
+    return models.PrimitiveModel(manager, lanes, ir.VectorType(element, lanes.width))
 
 
 register_model(_LanesType)(_model)
@@ -43,21 +46,21 @@ def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, indices)
 
 
-def _broadcast(context: Any, builder: Any, value: Any, kind: Any, width: int) -> Any:
+def _broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Any) -> Any:
     if isinstance(kind, _LanesType):
         return value
-    number = context.cast(builder, value, kind, types.float64)
-    single = builder.insert_element(ir.VectorType(_DOUBLE, 1)(ir.Undefined), number, _INT32(0))
-    return _shuffle(builder, single, [0] * width)
+    number = context.cast(builder, value, kind, lanes.element)
+    single = builder.insert_element(ir.VectorType(number.type, 1)(ir.Undefined), number, _INT32(0))
+    return _shuffle(builder, single, [0] * lanes.width)
 
 
 def _lowering(emit: Operation) -> Operation:
     """Lower to `emit(builder, *vectors)`, with the numbers among the arguments broadcast."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        width = _lanes_among(*signature.args).width
+        lanes = _lanes_among(*signature.args)
         pairs = zip(values, signature.args, strict=True)
-        return emit(builder, *(_broadcast(context, builder, v, k, width) for v, k in pairs))
+        return emit(builder, *(_broadcast(context, builder, v, k, lanes) for v, k in pairs))
 
     return lower
 
@@ -80,7 +83,7 @@ def _llvm(name: str) -> Operation:
     def emit(builder: Any, *vectors: Any) -> Any:
         kind = vectors[0].type
         prototype = ir.FunctionType(kind, [kind] * len(vectors))
-        full_name = f"llvm.{name}.v{kind.count}f64"
+        full_name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
         return builder.call(
             cgutils.get_or_insert_function(builder.module, prototype, full_name), vectors
         )
@@ -110,6 +113,11 @@ def _folded(combine: Operation) -> Operation:
 def _less(builder: Any, a: Any, b: Any) -> Any:
     bits = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(a.type.count))
     return builder.zext(bits, _INT64)
+
+
+def _flags(builder: Any, mask: Any, width: int) -> Any:
+    bits = builder.trunc(mask, ir.IntType(width))
+    return builder.bitcast(bits, ir.VectorType(ir.IntType(1), width))
 
 
 def _on_bits(change: Operation) -> Operation:
@@ -168,7 +176,10 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, width: int
         for end in (position, builder.add(position, _INT64(width - 1))):
             cgutils.do_boundscheck(context, builder, end, array.nitems)
     address = builder.gep(array.data, [position])
-    return builder.bitcast(address, ir.VectorType(_DOUBLE, width).as_pointer())
+    element = _LanesType(width, signature.args[0].dtype).element
+    return builder.bitcast(
+        address, ir.VectorType(context.get_value_type(element), width).as_pointer()
+    )
 
 
 def operation_from(definition: Operation) -> Operation:
@@ -182,10 +193,10 @@ def splat(typing: Any, number: Any, width: Any) -> Any:
     """`width` copies of a number."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _broadcast(context, builder, values[0], number, width.literal_value)
+        return _broadcast(context, builder, values[0], number, signature.return_type)
 
     if isinstance(width, types.IntegerLiteral):
-        return _LanesType(width.literal_value)(number, width), lower
+        return _LanesType(width.literal_value, number)(number, width), lower
 
 
 @operation_from
@@ -194,10 +205,10 @@ def load(typing: Any, array: Any, position: Any, width: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values, width.literal_value)
-        return builder.load(address, align=8)
+        return builder.load(address, align=array.dtype.bitwidth // 8)
 
     if isinstance(width, types.IntegerLiteral):
-        return _LanesType(width.literal_value)(array, position, width), lower
+        return _LanesType(width.literal_value, array.dtype)(array, position, width), lower
 
 
 @operation_from
@@ -214,6 +225,35 @@ def store(typing: Any, array: Any, position: Any, lanes: Any) -> Any:
         builder.store(value, address, align=8)
 
     return types.none(array, position, lanes), lower
+
+
+@operation_from
+def store_chosen(typing: Any, array: Any, position: Any, mask: Any, lanes: Any) -> Any:
+    """Write the lanes that `mask` selects side by side. There must be room for all the lanes."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values, lanes.width)
+        arguments = [
+            values[3],
+            builder.bitcast(address, _DOUBLE.as_pointer()),
+            _flags(builder, values[2], lanes.width),
+        ]
+        prototype = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        name = f"llvm.masked.compressstore.v{lanes.width}f64"
+        builder.call(cgutils.get_or_insert_function(builder.module, prototype, name), arguments)
+
+    return types.none(array, position, types.int64, lanes), lower
+
+
+@operation_from
+def widened(typing: Any, lanes: Any) -> Any:
+    """The lanes as float64."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = ir.VectorType(_DOUBLE, lanes.width)
+        return values[0] if lanes.element == types.float64 else builder.fpext(values[0], wide)
+
+    return _LanesType(lanes.width)(lanes), lower
 
 
 @operation_from
@@ -245,12 +285,10 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     result = _lanes_among(chosen, otherwise)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        width = result.width
-        bits = builder.trunc(values[0], ir.IntType(width))
         return builder.select(
-            builder.bitcast(bits, ir.VectorType(ir.IntType(1), width)),
-            _broadcast(context, builder, values[1], chosen, width),
-            _broadcast(context, builder, values[2], otherwise, width),
+            _flags(builder, values[0], result.width),
+            _broadcast(context, builder, values[1], chosen, result),
+            _broadcast(context, builder, values[2], otherwise, result),
         )
 
     return result(types.int64, chosen, otherwise), lower
@@ -267,12 +305,22 @@ def lowest_bit(typing: Any, mask: Any) -> Any:
 
 
 @operation_from
+def bit_count(typing: Any, mask: Any) -> Any:
+    """How many lanes a mask selects."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ctpop(values[0])
+
+    return types.int64(types.int64), lower
+
+
+@operation_from
 def polynomial(typing: Any, x: Any, coefficients: Any) -> Any:
     """Σ coefficients[k]·xᵏ for a tuple of floats, by Horner's rule."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         *lower_terms, result = (
-            _broadcast(context, builder, number, types.float64, x.width)
+            _broadcast(context, builder, number, types.float64, x)
             for number in cgutils.unpack_tuple(builder, values[1])
         )
         for term in reversed(lower_terms):

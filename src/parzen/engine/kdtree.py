@@ -47,6 +47,11 @@ def ordering_seconds(count: int) -> float:
     return (2.5e-9 * count + 3e-6) * math.log2(1 + count / LEAF)
 
 
+def tree_seconds(count: int, queries: int) -> float:
+    """The cost of building a tree and sending queries down it, without the work at its leaves."""
+    return 6e-5 + ordering_seconds(count) + ordering_seconds(queries) + queries * 1e-7
+
+
 def spatial_order(points: Floats, scales: Floats) -> tuple[Integers, Integers]:
     """The rows in tree order, and the axis on which each inner node splits them.
 

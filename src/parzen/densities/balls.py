@@ -1,0 +1,109 @@
+"""The kNN formula k / (n·volume), and what replaces it among ties.
+
+Where a few values hold all k neighbours, the ball's size says how far the query is from a tie and
+nothing about the density. There the ball is widened to several distinct values, and all that it
+holds is counted under an Epanechnikov kernel, which leaves little ripple on rounded data.
+"""
+
+import math
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.sample import Sample
+from parzen.engine.neighbours.equal_rows import equal_rows, hashes
+from parzen.engine.neighbours.search import Neighbours
+from parzen.kernels import kernel_named
+from parzen.selection.blur import sharpened
+
+_FEW_VALUES = 32  # with more in the ball, ties move the formula by under 1/32
+_TWO_STEPS = (4, 12, 32)  # the values within about two rounding steps, in 1, 2 and more dimensions
+_MOST_BLURRED_AXES = 8
+_SLACK = 1e-12  # so that rounding never decides whether weights add up to k
+_QUERIES_AT_ONCE = 1 << 16
+
+
+class Balls:
+    def __init__(self, sample: Sample, k: int, metric: str) -> None:
+        points, masses = sample.points, sample.counts
+        if sample.box.low == sample.box.high:
+            raise ValueError(
+                f"data has only one distinct {'value' if points.shape[1] == 1 else 'row'}, so no "
+                "ball has a size; give at least two, or use kde with a bandwidth"
+            )
+        self._k, self._size = k, sample.size
+        self._ball = kernel_named("tophat", metric, points.shape[1])
+        self._few, self._crowd = min(max(k // 2, 1), _FEW_VALUES), max(k, 2)
+        if masses is None and sample.weights is not None:
+            masses = sample.weights * (sample.size / sample.mass * (1 + _SLACK))
+        self._tied = False
+        if masses is not None or self._may_be_tied(points):
+            distinct, held = _merged(points, masses)
+            self._tied = self._is_crowded(held)
+            if self._tied and points.shape[1] <= _MOST_BLURRED_AXES:
+                distinct, held = _merged(_unblurred(distinct, held), held)
+            if self._tied or masses is not None:
+                points, masses = distinct, held
+        self._masses = np.broadcast_to(1.0, len(points)) if masses is None else masses
+        self._observations = Neighbours(points, metric, masses)
+        self._values = self._observations if masses is None else Neighbours(points, metric)
+
+    def log_densities(self, queries: Floats) -> Floats:
+        """For finite queries."""
+        places = None
+        if self._tied:  # then the queries are often the data, and as tied
+            queries, places = equal_rows(queries)
+        radii = self._observations.radii(queries, self._k)
+        crowded = radii == 0
+        if self._tied:
+            reach = radii if self._k > 1 else self._observations.radii(queries, self._crowd)
+            few = self._values.radii(queries, min(self._few, len(self._masses)))
+            crowded |= reach <= few * (1 + 1e-6)
+        rows, held = np.flatnonzero(crowded), []
+        for start in range(0, len(rows), _QUERIES_AT_ONCE):
+            part = rows[start : start + _QUERIES_AT_ONCE]
+            radii[part], mass = self._widened(queries[part], radii[part])
+            held.append(mass)
+        dimension = queries.shape[1]
+        logs = np.log(radii, out=radii)
+        logs *= -dimension
+        logs += math.log(self._k / self._size) - self._ball.log_volume(dimension)
+        if held:
+            logs[rows] += np.log(np.concatenate(held) / self._k)
+        return logs if places is None else logs[places]
+
+    def _widened(self, queries: Floats, radii: Floats) -> tuple[Floats, Floats]:
+        """The wider radii, and the mass to put in the place of k."""
+        dimension, count = queries.shape[1], len(self._masses)
+        least = min(_TWO_STEPS[min(dimension, 3) - 1], count)
+        distances, rows = self._values.nearest(queries, min(max(least, self._few), count))
+        radii = np.maximum(radii, distances[:, least - 1])
+        with np.errstate(invalid="ignore"):
+            heights = np.fmax(1 - np.square(distances / radii[:, None]), 0.0)
+        # Values on the rim count for nothing, and there may be no others.
+        held = np.einsum("ij,ij->i", heights, self._masses[rows]) * (dimension / 2 + 1)
+        return radii, np.maximum(held, self._k / 2)
+
+    def _may_be_tied(self, points: Floats) -> bool:
+        """A quick look at some of the columns."""
+        keys = hashes(points, points.shape[1] // 16 + 1)
+        keys.sort()
+        return int(np.count_nonzero(keys[1:] == keys[:-1])) >= self._crowd - self._few
+
+    def _is_crowded(self, masses: Floats) -> bool:
+        """Whether any few values hold k observations."""
+        few = min(self._few, len(masses))
+        return bool(np.partition(masses, -few)[-few:].sum() >= self._crowd)
+
+
+def _merged(points: Floats, masses: Floats | None) -> tuple[Floats, Floats]:
+    distinct, places = equal_rows(points)
+    return distinct, np.bincount(places, masses).astype(float, copy=False)
+
+
+def _unblurred(points: Floats, masses: Floats) -> Floats:
+    """With the ties that arithmetic has blurred made exact."""
+    for line in points.T:
+        order = line.argsort()
+        line[order] = sharpened(line[order], masses[order])
+    return points

@@ -1,0 +1,78 @@
+"""Set up the neighbour loop, and share its queries between cores."""
+
+import math
+from collections.abc import Callable
+from typing import cast
+
+import numpy as np
+
+from parzen.compiled.jit import Floats, Integers
+from parzen.compiled.memory import aligned_empty
+from parzen.compiled.threads import run
+from parzen.engine.kdtree import LEAF, spatial_order, tile
+from parzen.engine.neighbours.loop import neighbour_loop, shortlist_capacity
+from parzen.engine.pairs.distances import PACKET
+
+Receiver = Callable[[Integers, Floats, Floats, Integers], None]
+"""Takes some queries' rows, their radii, and their neighbours' distances and rows in no order."""
+
+_LONGEST_JOB = 0.4  # seconds, if nothing is pruned
+_VALUES_PER_JOB = 1 << 16
+_SHORTLIST_VALUES = 1 << 18
+
+
+def pair_seconds(dimension: int) -> float:
+    return 3e-11 + 2.2e-11 * dimension
+
+
+class Walk:
+    """Points in leaves, under a tree if `ordered`, and rounded to float32 if `single`."""
+
+    def __init__(
+        self, points: Floats, weights: Floats | None, norm: int, ordered: bool, single: bool
+    ) -> None:
+        self._count, self._ones = len(points), np.ones(points.shape[1])
+        self._tiles = tile(points, weights, self._ones, ordered)
+        self._find = neighbour_loop(norm, weights is not None, single)
+        self._type = np.float32 if single else np.float64
+        if single:
+            leaves, length = self._tiles.coordinates.shape
+            rounded = aligned_empty((leaves, length // 2)).view(np.float32)
+            rounded[:] = self._tiles.coordinates
+            self._tiles = self._tiles._replace(coordinates=cast(Floats, rounded))
+
+    def search(
+        self, queries: Floats, need: float, most: int, listed: bool, receive: Receiver
+    ) -> None:
+        """Find the ball around each query that holds `need`, as any `most` points do.
+
+        Distances are squared, except for Manhattan's. The neighbours are only found if `listed`.
+        """
+        coordinates, weights, nodes, split_axes, order = self._tiles
+        count, dimension = queries.shape
+        rows = spatial_order(queries, self._ones)[0] if len(order) else np.arange(count)
+        capacity, width = shortlist_capacity(most), most * listed
+        one_query = (self._count + LEAF) * pair_seconds(dimension) + 3e-7 + 5e-9 * most
+        step = min(_VALUES_PER_JOB // most, PACKET * -(-count // (PACKET * 16)))
+        if dimension > 4 or not len(order):
+            step = min(step, int(_LONGEST_JOB / one_query))
+        step = min(max(step - step % PACKET, PACKET), math.ceil(count / 2))
+        lanes = min(PACKET, step, _SHORTLIST_VALUES // capacity + 1)
+
+        def evaluate(start: int) -> None:
+            part = rows[start : start + step]
+            packet, lines = (
+                aligned_empty((dimension, PACKET)),
+                np.empty((lanes, dimension), self._type),
+            )
+            packet.fill(0.0)
+            values, tags = aligned_empty((2, lanes * capacity))
+            radii, (distances, slots) = np.empty(len(part)), np.empty((2, len(part), width))
+            self._find(
+                *(coordinates, weights, nodes, split_axes, self._ones, self._count, need),
+                *(queries, part, packet, lines, values, tags, radii, distances, slots),
+            )
+            places = slots.astype(np.int64)
+            receive(part, radii, distances, order.take(places) if len(order) else places)
+
+        run(evaluate, range(0, count, step), count * one_query)
