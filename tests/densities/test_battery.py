@@ -106,8 +106,11 @@ def test_a_region_holds_its_mass(case):
     region = density.region(0.8)
     inside = region.contains(points)
     assert values[inside].sum() * cell == pytest.approx(region.mass, abs=3e-3)
-    assert values[inside].min() >= values[~inside].max()
-    assert 0.8 - 1e-5 <= region.mass <= 0.8 + (0.15 if case in ("tophat", "hypercube") else 1e-5)
+    assert values[inside].min() >= values[~inside].max(initial=0)
+    excess = 0.15 if case in ("tophat", "hypercube") else 1e-5
+    if "histogram" in case:  # the lowest bins come in whole
+        excess = values[inside & (values <= region.level * (1 + 1e-8))].sum() * cell
+    assert 0.8 - 1e-5 <= region.mass <= 0.8 + excess
     if density.dimension == 1:
         assert ((points > region.intervals[:, 0]) & (points < region.intervals[:, 1])).any(
             1

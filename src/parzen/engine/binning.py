@@ -64,7 +64,9 @@ class Binning:
 
     def __init__(self, edges: Sequence[Floats], right: bool = False) -> None:
         self._cells = stride = math.prod(len(axis) - 1 for axis in edges)
-        layout, all_cuts, tables = [], [], []
+        layout = []
+        all_cuts: list[Floats] = []
+        tables: list[Integers] = []
         for axis in edges:
             bins, cuts = len(axis) - 1, axis.copy()
             moved = cuts[1:] if right else cuts[-1:]
@@ -187,7 +189,7 @@ def _code_block(
             doubts = less(load(layout, _SURE * period + phase, _LANES), offsets * offsets)
             while doubts:
                 index = np.uint32(at + lowest_bit(doubts))
-                row, axis = index // np.uint32(dimension), index % np.uint32(dimension)
+                row, axis = int(index // np.uint32(dimension)), int(index % np.uint32(dimension))
                 value = points[np.uint64(start + row), axis]
                 codes[index] = _compare(value, axis, layout, cuts, table, cells)
                 doubts &= doubts - 1

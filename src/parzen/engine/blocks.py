@@ -31,8 +31,10 @@ def best_blocks(edges: Floats, events: Floats, penalty: float) -> Integers:
     totals, starts = np.r_[0.0, events.cumsum()], np.zeros(count + 1, np.int64)
     logs = np.log(events) - np.log(np.diff(edges))
     pieces = np.empty((2, 2 * count + 4, 3))
-    ends = max(logs.min() - 1, -700.0), min(logs.max() + 1, 700.0)
-    _search(edges, totals, penalty, *ends, *pieces, np.zeros(count + 1), starts)
+    lowest, highest = max(logs.min() - 1, -700.0), min(logs.max() + 1, 700.0)
+    _search(
+        edges, totals, penalty, lowest, highest, pieces[0], pieces[1], np.zeros(count + 1), starts
+    )
     kept = [count]
     while kept[-1]:
         kept.append(int(starts[kept[-1]]))

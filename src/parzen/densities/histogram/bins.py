@@ -21,3 +21,8 @@ class Bins(NamedTuple):
     """Like a count: below and above the bins, or one total if the side is not known."""
     closed: str = "left"
     rule: str | None = None
+
+    def beyond(self, sides: slice = slice(None)) -> float:
+        """What lay outside, as an integer unless it is a weight."""
+        amount = sum(self.outside[sides])
+        return int(amount) if self.errors is None else float(amount)

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
-from parzen.compiled.jit import Floats
+from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.threads import lazy, run
 from parzen.data.columns import Column
 from parzen.data.extent import Box
 from parzen.densities.density import Density
 from parzen.densities.histogram.peaks import plateaus
 from parzen.densities.histogram.shapes import Shapes, Taps
+from parzen.densities.storage import State
 from parzen.engine.alias import Picker
 
 _TAPS_PER_JOB = 1 << 16
@@ -31,23 +33,26 @@ def read(table: Floats, count: int, most: int, taps: Callable[[int, slice], Taps
 
     def fill(start: int) -> None:
         part = slice(start, start + rows)
-        positions, weights = _within(*taps(0, part), table.shape[0])
+        positions, weights = _within(taps(0, part), table.shape[0])
         for axis, size in enumerate(table.shape[1:], 1):
-            places, shares = _within(*taps(axis, part), size)
-            positions = (positions[:, :, None] * size + places[:, None]).reshape(len(places), -1)
-            weights = (weights[:, :, None] * shares[:, None]).reshape(len(places), -1)
-        out[part] = np.einsum("ij,ij->i", flat.take(positions), weights)
+            places, shares = _within(taps(axis, part), size)
+            positions = (positions[:, None] * size + places).reshape(-1, places.shape[1])
+            weights = (weights[:, None] * shares).reshape(positions.shape)
+        weights *= flat.take(positions)
+        out[part] = weights.sum(axis=0)
 
     run(fill, range(0, count, rows), count * each * 1e-8)
     return out
 
 
-def _within(places: np.typing.NDArray[np.int64], weights: Floats, size: int) -> Taps:
+def _within(taps: Taps, size: int) -> tuple[Integers, Floats]:
     """Without the taps before the start, and no more of them than there are positions."""
-    if places.shape[1] <= size:
-        return np.maximum(places, 0), np.where(places < 0, 0.0, weights)
-    every = np.arange(size)
-    merged = (weights[:, :, None] * (places[:, :, None] == every)).sum(axis=1)
+    places, weights = np.array(taps[0]), np.array(taps[1])
+    if len(places) <= size:
+        weights *= places >= 0
+        return np.maximum(places, 0, out=places), weights
+    every = np.arange(size)[:, None]
+    merged = (weights[:, None] * (places[:, None] == every)).sum(axis=0)
     return np.broadcast_to(every, merged.shape), merged
 
 
@@ -64,6 +69,11 @@ class Cells(Density):
     ) -> None:
         super().__init__(columns, n, missing)
         self._axes, self._amounts = axes, amounts
+
+    @property
+    def heights(self) -> Floats:
+        """The density in each of a histogram's bins, or at each of a polygon's knots."""
+        return self._per_volume(self._masses)
 
     @lazy
     def _masses(self) -> Floats:
@@ -87,9 +97,23 @@ class Cells(Density):
         ]
 
     @lazy
-    def _picker(self) -> tuple[np.typing.NDArray[np.intp], Picker]:
+    def _picker(self) -> tuple[Integers, Picker]:
         filled = np.flatnonzero(self._masses)
         return filled, Picker(self._masses.ravel()[filled])
+
+    def _per_volume(self, shares: Floats) -> Floats:
+        for axis, shapes in enumerate(self._axes):
+            shares = shares / along(shapes.areas, axis, self.dimension)
+        return shares
+
+    def _shown(self, axes: list[Floats]) -> Any:
+        shown = tuple(map(Column.decode, self._columns, map(np.copy, axes)))
+        return shown[0] if self.dimension == 1 else shown
+
+    def _saved(self, kind: str, settings: dict[str, Any], more: dict[str, Floats]) -> State:
+        arrays = {f"axis {axis}": shapes.points for axis, shapes in enumerate(self._axes)}
+        arrays |= {"amounts": self._amounts} | more
+        return State(kind, self._columns, self.n, self.missing, settings, arrays)
 
     def _others(self, axes: Sequence[int]) -> list[int]:
         return [axis for axis in range(self.dimension) if axis not in axes]
@@ -123,7 +147,7 @@ class Cells(Density):
             if low is None:
                 return places, weights
             starts, lessened = axes[axis].below(low[part, axis])
-            return np.hstack([places, starts]), np.hstack([weights, -lessened])
+            return places + starts, weights + [-share for share in lessened]
 
         return read(totals, len(high), 3 if low is None else 6, taps)
 

@@ -8,12 +8,11 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.compiled.threads import lazy
-from parzen.data.columns import Column
 from parzen.data.tables import Array
 from parzen.densities.density import Density, check_share
 from parzen.densities.histogram import uhi, wording
 from parzen.densities.histogram.bins import Bins
-from parzen.densities.histogram.cells import Cells, along
+from parzen.densities.histogram.cells import Cells
 from parzen.densities.histogram.shapes import Bars
 from parzen.densities.regions import Region
 from parzen.densities.storage import State
@@ -57,14 +56,9 @@ class Histogram(Cells):
         return np.sqrt(self._bins.counts) if errors is None else errors.copy()
 
     @property
-    def heights(self) -> Floats:
-        """The density in each bin."""
-        return self._per_volume(self._masses)
-
-    @property
     def outside(self) -> float:
         """The count, or weight, that fell in no bin. It is not part of `n` or of the density."""
-        return self._like_a_count(sum(self._bins.outside))
+        return self._bins.beyond()
 
     @property
     def below(self) -> float:
@@ -127,7 +121,7 @@ class Histogram(Cells):
         filled = self._masses > 0
         logs, masses = self._log_heights[filled], self._masses[filled]
         order = np.argsort(-logs)
-        last = min(masses[order].cumsum().searchsorted(mass * (1 - 1e-12)), len(order) - 1)
+        last = masses[order[:-1]].cumsum().searchsorted(mass * (1 - 1e-12))
         level, intervals = float(logs[order[last]]) - 1e-9, None
         if self.dimension == 1:
             changes = np.flatnonzero(np.diff(np.r_[False, self._log_heights >= level, False]))
@@ -142,22 +136,10 @@ class Histogram(Cells):
     def __reduce__(self) -> tuple[object, ...]:
         return Histogram, (self._bins,)
 
-    def _shown(self, axes: list[Floats]) -> Any:
-        shown = tuple(map(Column.decode, self._columns, map(np.copy, axes)))
-        return shown[0] if self.dimension == 1 else shown
-
-    def _like_a_count(self, amount: float) -> float:
-        return int(amount) if self._bins.errors is None else float(amount)
-
     def _side(self, side: int) -> float:
         if len(self._bins.outside) < 2 and self.outside:
             raise ValueError("rows beyond bins in several dimensions have no one side; use outside")
-        return self._like_a_count(self._bins.outside[-1 if side else 0])
-
-    def _per_volume(self, shares: Floats) -> Floats:
-        for axis, bars in enumerate(self._axes):
-            shares = shares / along(bars.areas, axis, self.dimension)
-        return shares
+        return self._bins.beyond(slice(side, side + 1))
 
     @lazy
     def _lookup(self) -> tuple[Binning, Floats]:
@@ -209,7 +191,6 @@ class Histogram(Cells):
 
     def _state(self) -> State:
         bins = self._bins
-        arrays = {f"axis {axis}": edges for axis, edges in enumerate(bins.edges)}
-        arrays |= {"counts": bins.counts} | ({} if bins.errors is None else {"errors": bins.errors})
         settings = {"outside": bins.outside, "closed": bins.closed, "rule": bins.rule}
-        return State("histogram", self._columns, self.n, self.missing, settings, arrays)
+        errors = {} if bins.errors is None else {"errors": bins.errors}
+        return self._saved("histogram", settings, errors)

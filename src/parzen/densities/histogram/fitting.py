@@ -118,7 +118,7 @@ def binned(
 def restore(state: State) -> Histogram:
     """The inverse of `Histogram._state`."""
     arrays, settings = state.arrays, state.settings
-    edges, counts = saved_cells(state, "counts", 1)
+    edges, counts = saved_cells(state, 1)
     errors = arrays["errors"].reshape(counts.shape) if "errors" in arrays else None
     outside = tuple(map(float, settings["outside"]))
     return Histogram(
@@ -136,10 +136,10 @@ def restore(state: State) -> Histogram:
     )
 
 
-def saved_cells(state: State, name: str, more_points: int) -> tuple[Edges, Floats]:
-    """The points on each axis, and the array that has `more_points` fewer entries along it."""
+def saved_cells(state: State, more_points: int) -> tuple[Edges, Floats]:
+    """The points on each axis, and the amounts, of which there are `more_points` fewer along it."""
     axes = tuple(state.arrays[f"axis {axis}"] for axis in np.arange(len(state.columns)))
-    values = state.arrays[name]
+    values = state.arrays["amounts"]
     fits = values.shape == tuple(len(axis) - more_points for axis in axes)
     if not (fits and all(map(are_edges, axes)) and values.min() >= 0 < values.sum() < math.inf):
         raise ValueError("its arrays do not match")

@@ -136,7 +136,9 @@ def _between(centres: Floats) -> Floats:
     if np.ptp(gaps) <= 4 * np.spacing(np.abs(centres).max()):
         width = decimal(float(f"{gaps.mean():.14g}"))
         return edges_at(first - width / 2, width, np.arange(len(centres) + 1.0))
-    return np.r_[centres[0] - gaps[0] / 2, centres[:-1] + gaps / 2, centres[-1] + gaps[-1] / 2]
+    return np.hstack(
+        [centres[0] - gaps[0] / 2, centres[:-1] + gaps / 2, centres[-1] + gaps[-1] / 2]
+    )
 
 
 def edges_for(

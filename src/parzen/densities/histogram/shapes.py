@@ -8,8 +8,14 @@ from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.threads import lazy
 from parzen.engine.binning import Binning
 
-Taps = tuple[Integers, Floats]
-"""For each query, a row of positions along an axis and a row of weights for them."""
+Taps = tuple[list[Integers], list[Floats]]
+"""A few positions along an axis and their weights, each an array with an entry for every query."""
+
+
+def divided(points: Floats, parts: int) -> Floats:
+    """With each gap cut into equal parts."""
+    inner = points[:-1, None] + np.diff(points)[:, None] * (np.arange(parts) / parts)
+    return np.append(inner, points[-1])
 
 
 def widths_of(points: Floats) -> Floats:
@@ -70,7 +76,7 @@ class Shapes(ABC):
 
 class Bars(Shapes):
     @lazy
-    def areas(self) -> Floats:  # type: ignore[override]
+    def areas(self) -> Floats:
         return widths_of(self.points)
 
     @property
@@ -82,7 +88,7 @@ class Bars(Shapes):
 
     def below(self, values: Floats) -> Taps:
         bars, before, after = self.place(values)
-        return np.stack([bars - 1, bars], axis=1), np.stack([after, before], axis=1)
+        return [bars - 1, bars], [after, before]
 
     def draw(self, rng: np.random.Generator, shapes: Integers) -> Floats:
         values = self.points[shapes] + self.gaps[shapes] * rng.random(len(shapes))
@@ -102,6 +108,12 @@ class Tents(Shapes):
         gaps = widths_of(self.points)
         return np.r_[0.0, gaps], np.r_[gaps, 0.0]
 
+    @lazy
+    def _halves(self) -> tuple[Floats, Floats]:
+        """The shares of each tent's mass before and after its peak."""
+        left, right = self._sides
+        return left / (left + right), right / (left + right)
+
     @property
     def areas(self) -> Floats:
         return (self._sides[0] + self._sides[1]) / 2
@@ -117,13 +129,10 @@ class Tents(Shapes):
 
     def below(self, values: Floats) -> Taps:
         tents, before, after = self.place(values)
-        left, right = self._sides
-        to_come = (right / (left + right))[tents] * after**2
-        begun = (left / (left + right))[tents + 1] * before**2
-        weights = np.stack([to_come, 1 - to_come - begun, begun], axis=1)
-        return tents[:, None] + np.arange(-1, 2), weights
+        to_come, begun = self._halves[1][tents] * after**2, self._halves[0][tents + 1] * before**2
+        return [tents - 1, tents, tents + 1], [to_come, 1 - to_come - begun, begun]
 
     def draw(self, rng: np.random.Generator, shapes: Integers) -> Floats:
         left, right = (side[shapes] for side in self._sides)
         sides = np.where(rng.random(len(shapes)) * (left + right) < left, -left, right)
-        return self.points[shapes] + sides * (1 - np.sqrt(1 - rng.random(len(shapes))))
+        return np.asarray(self.points[shapes] + sides * (1 - np.sqrt(1 - rng.random(len(shapes)))))

@@ -13,12 +13,12 @@ _MOST_STEPS = 1e13  # from the middle value, if floats are to count them
 
 
 class Steps(NamedTuple):
-    """The values that could have been recorded: `count` of them, `size` apart."""
+    """The values that could have been recorded: how far apart they are, and how many."""
 
     first_edge: Fraction
     """Half a step before the first."""
     size: Fraction
-    count: int
+    values: int
 
 
 def steps_of(

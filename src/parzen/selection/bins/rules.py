@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parzen.compiled.jit import Floats
+from parzen.compiled.jit import Floats, Integers
 from parzen.data.sample import Sample
 from parzen.engine.blocks import best_blocks
 from parzen.selection.bins import widths
@@ -169,16 +169,16 @@ def _uneven(task: Task) -> Floats:
     """Edges chosen among the midpoints between distinct values, so that no tie is split."""
     sample, distinct = task.sample, distinct_values(task.sample)
     values, masses, size = distinct.column
-    edges = np.r_[task.ends[0], values[:-1] + np.diff(values) / 2, task.ends[1]]
+    edges: Floats = np.r_[task.ends[0], values[:-1] + np.diff(values) / 2, task.ends[1]]
     if distinct.step and (steps := steps_of(distinct, task.box, task.ends)):
-        edges[[0, -1]] = edges_at(steps.first_edge, steps.size, np.array([0.0, steps.count]))
+        edges[[0, -1]] = edges_at(steps.first_edge, steps.size, np.array([0.0, steps.values]))
     if distinct.cut and not distinct.copies:  # a point mass is real, and these bins can show it
         given = sample.weights if sample.counts is None else sample.counts
         cells = edges[1:-1].searchsorted(sample.points[:, 0])
         masses, size = np.bincount(cells, given, len(values)).astype(float), sample.size
     if task.rule == "quantile":
         count = math.ceil((2 * size**0.4) ** (1 / task.dimension) - 1e-9)
-        return edges[_equal_shares(masses, min(count, math.ceil(size / 2)))]
+        return edges.take(_equal_shares(masses, min(count, math.ceil(size / 2))))
     penalty = 4 - math.log(73.53 * _FALSE_ALARMS * len(values) ** -0.478)  # Scargle's prior
     if len(values) > _MOST_CHANGE_POINTS:
         # Even in rank, and at the widest gaps so as to keep the tails and the gaps between modes.
@@ -186,10 +186,10 @@ def _uneven(task: Task) -> Floats:
         wide = np.argpartition(np.diff(edges), -half)[-half:]
         kept = np.union1d(_equal_shares(masses, half), np.r_[wide, wide + 1])
         edges, masses = edges[kept], np.add.reduceat(masses, kept[:-1])
-    return edges[best_blocks(edges, masses * (size / masses.sum()), penalty)]
+    return edges.take(best_blocks(edges, masses * (size / masses.sum()), penalty))
 
 
-def _equal_shares(masses: Floats, count: int) -> np.typing.NDArray[np.intp]:
+def _equal_shares(masses: Floats, count: int) -> Integers:
     """The boundaries between cells that come nearest to dividing the mass into `count` parts."""
     middles = (masses.cumsum() - masses / 2) / masses.sum()
     inner = middles.searchsorted(np.arange(1, count) / count + 1e-12)

@@ -64,7 +64,7 @@ def best_width(
     values, masses, size = column
     low, span = ends[0], ends[1] - ends[0]
     if steps:
-        low, span = float(steps.first_edge), float(steps.size * steps.count)
+        low, span = float(steps.first_edge), float(steps.size * steps.values)
     most = max(1.0, span // least)
     trials = int(np.clip(_WORK / min(most, len(values)), _FEWEST_TRIALS, _MOST_TRIALS))
     tried = np.arange(1, most + 1) if most <= trials else np.geomspace(1, most, trials).round()
