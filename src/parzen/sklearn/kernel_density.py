@@ -91,9 +91,7 @@ class KernelDensity(BaseEstimator):  # type: ignore[misc]
         """
         self._check_parameters()
         given = rows_of(self, X, fitting=True)
-        weights = weights_of(sample_weight, len(given))
-        if weights is not None and not weights.any():
-            raise ValueError("every sample_weight is zero; give at least one that is positive")
+        weights = weights_of(sample_weight, len(given), fitting=True)
         metric = metric_of(self.metric, self.metric_params, given.shape[1])
         rows, bandwidth = metric.in_range(given), self.bandwidth
         if isinstance(bandwidth, str):

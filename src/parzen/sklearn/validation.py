@@ -27,7 +27,7 @@ def rows_of(estimator: Any, X: Any, *, fitting: bool) -> Floats:
     return np.asarray(validate_data(estimator, X, dtype=np.float64, reset=fitting))
 
 
-def weights_of(sample_weight: Any, rows: int) -> Floats | None:
+def weights_of(sample_weight: Any, rows: int, *, fitting: bool = False) -> Floats | None:
     if sample_weight is None:
         return None
     if isinstance(sample_weight, Real):
@@ -41,6 +41,8 @@ def weights_of(sample_weight: Any, rows: int) -> Floats | None:
         )
     if weights.min() < 0:
         raise ValueError(f"sample_weight has {weights.min()}; negative values are not allowed")
+    if fitting and not weights.any():
+        raise ValueError("every sample_weight is zero; give at least one that is positive")
     return weights
 
 

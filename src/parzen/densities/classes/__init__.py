@@ -1,0 +1,1 @@
+"""Classify rows by Bayes' rule on a density for each class."""

@@ -1,0 +1,127 @@
+"""A scikit-learn classifier by Bayes' rule on class densities."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from parzen.compiled.jit import Floats
+from parzen.data.sample import sample_of
+from parzen.densities.classes.fitting import SMOOTHINGS, classifier_of
+from parzen.sklearn.validation import rows_of, weighting, weights_of
+
+
+class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """P(class | x) ∝ prior · density of the class at x.
+
+    Whatever is "auto" is chosen for the least leave-one-out log loss. Fitting n rows takes
+    O(n log n) time, as at most 2,000 of them are left out in turn.
+
+    Parameters
+    ----------
+    method : {"parzen", "knn", "histogram", "gaussian"}, default="parzen"
+        How the class densities are estimated.
+    bandwidth : "auto", float or array, default="auto"
+        For "parzen": a number, one for each feature, or a matrix, as for `parzen.kde`. It is in
+        the data's units unless a `scaling` is named.
+    kernel : str, default="gaussian"
+        For "parzen": any kernel of `parzen.kde`.
+    k : "auto" or int, default="auto"
+        For "knn": the number of neighbours.
+    bins : "auto" or int, default="auto"
+        For "histogram": the number of equal bins on each axis.
+    shrinkage : "auto" or float, default="auto"
+        For "gaussian": from 0, where each class has its own covariance, to 1, where all have the
+        same round one in the scaled coordinates.
+    scaling : str or None, default="auto"
+        "standard", "range", "relevant", "whitened" or "discriminant", or one of them after
+        "asinh-", which first draws in long tails. None leaves the features as they are.
+    priors : "uniform", array or dict, default=None
+        Numbers in proportion to the priors, in the order of `classes_` or by class. None takes
+        each class's share of the data.
+
+    Attributes
+    ----------
+    classes_, priors_ : ndarray
+        The classes that have any weight, in order, and their priors.
+    scaling_ : str or None
+        The scaling in use.
+    bandwidth_, k_, bins_ or shrinkage_
+        The method's smoothing, in the scaled coordinates.
+    n_features_in_, feature_names_in_
+        The number of features, and their names if all were strings.
+
+    >>> model = DensityClassifier(bandwidth=1).fit([[0], [1], [4]], ["a", "a", "b"])
+    >>> model.predict_proba([[2.5], [1000]]).round(3).tolist()
+    [[0.532, 0.468], [0.0, 1.0]]
+    """
+
+    def __init__(
+        self,
+        method: str = "parzen",
+        *,
+        bandwidth: Any = "auto",
+        kernel: str = "gaussian",
+        k: int | str = "auto",
+        bins: int | str = "auto",
+        shrinkage: float | str = "auto",
+        scaling: str | None = "auto",
+        priors: Any = None,
+    ) -> None:
+        self.method = method
+        self.bandwidth = bandwidth
+        self.kernel = kernel
+        self.k = k
+        self.bins = bins
+        self.shrinkage = shrinkage
+        self.scaling = scaling
+        self.priors = priors
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """If every `sample_weight` is a whole number, they act as repeated rows."""
+        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        sample = sample_of(rows, **weighting(weights_of(sample_weight, len(rows), fitting=True)))
+        labels = labels if sample.kept is None else labels[sample.kept]
+        classes, codes = np.unique(labels, return_inverse=True)
+        name = SMOOTHINGS.get(str(self.method), "bandwidth")
+        self._classifier = fitted = classifier_of(
+            sample,
+            codes,
+            method=self.method,
+            smoothing=getattr(self, name),
+            kernel=self.kernel,
+            scaling=self.scaling,
+            priors=self._priors_of(classes.tolist()),
+        )
+        self.classes_, self.priors_ = classes, fitted.priors.copy()
+        self.scaling_ = fitted.scaling and fitted.scaling.name
+        for stale in SMOOTHINGS.values():
+            self.__dict__.pop(f"{stale}_", None)
+        setattr(self, f"{name}_", fitted.smoothing)
+        return self
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithm of each class's probability, with a column for each of `classes_`."""
+        if not hasattr(self, "classes_"):  # the full check is slow beside one query
+            check_is_fitted(self, "classes_")
+        return self._classifier.log_probabilities(rows_of(self, X, fitting=False))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each class's probability, with a column for each of `classes_`."""
+        return np.exp(self.predict_log_proba(X))
+
+    def predict(self, X: Any) -> Any:
+        """The most probable class of each row. A tie goes to the first."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def _priors_of(self, classes: list[Any]) -> Any:
+        if not isinstance(self.priors, Mapping):
+            return self.priors
+        if absent := [label for label in classes if label not in self.priors]:
+            raise ValueError(f"priors has no entry for {absent[0]!r}; give one for each class")
+        return [self.priors[label] for label in classes]

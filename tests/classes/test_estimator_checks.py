@@ -1,0 +1,14 @@
+import pytest
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    check_estimator,
+)
+
+from parzen.sklearn import DensityClassifier
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("method", ["parzen", "knn", "histogram", "gaussian"])
+def test_scikit_learn_accepts_it(method):
+    check_estimator(DensityClassifier(method))
+    check_dataframe_column_names_consistency("DensityClassifier", DensityClassifier(method))
