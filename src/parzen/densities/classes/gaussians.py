@@ -8,7 +8,7 @@ from parzen.compiled.jit import Floats, Integers
 from parzen.densities.classes.method import Ladder, Method
 from parzen.selection.labelled import Labelled
 
-_LEAST_SHRINKAGE = 1e-12  # so that a flat class has a density
+_LEAST_SHRINKAGE = 1e-20  # so that a flat class has a density, and rounding does not set it
 
 
 class Gaussians(Method):
@@ -52,7 +52,7 @@ class Gaussians(Method):
                 share, stretch = (1 - smoothing) / (total - own), total / (total - own)
                 each = share[:, None] * scatters + floor
                 squares = (np.square(along[inside]) / each).sum(axis=1)
-                left = np.maximum(1 - share * own * stretch * squares, _LEAST_SHRINKAGE)
+                left = np.maximum(1 - share * own * stretch * squares, 1e-12)
                 logs[code, inside] = stretch**2 * squares / left + np.log(each).sum(axis=1)
                 logs[code, inside] += np.log(left)
             logs[code] += flat * np.log(floor)

@@ -26,8 +26,8 @@ class Votes(Method):
 
     def ladder(self) -> Ladder:
         one, count = max(float(self.rows.own.mean()), 1.0), len(self.rows.own)
-        most = min(_MOST_CHOSEN * self.rows.masses.mean(), self.rows.masses.sum() // 2)
-        return Ladder(1, min(one * count**0.3, most), max(most, 1), whole=True)
+        most = min(_MOST_CHOSEN * self.rows.masses.mean(), (self.rows.masses.sum() + 1) / 2)
+        return Ladder(1, min(one * int(count**0.3), most), most, whole=True)
 
     def log_densities(
         self, queries: Floats, smoothing: Any, left_out: Integers | None = None
