@@ -12,6 +12,7 @@ from parzen.data.queries import queries_of
 from parzen.data.sample import sample_of
 from parzen.data.tables import Array
 from parzen.densities.discrete import Atoms, Discrete
+from parzen.densities.histogram.wording import describe, sizes
 from parzen.densities.storage import State
 from parzen.densities.tally import RowIndex, tally
 from parzen.engine.alias import Picker
@@ -83,16 +84,12 @@ class Pmf(Discrete):
         return self._look_up(self._shares, 0.0, queries).reshape(shape)[()]
 
     def __repr__(self) -> str:
-        names = ", ".join(map(repr, self.names or ()))
-        subject = names or f"{self.dimension} variable" + "s" * (self.dimension > 1)
         top = int(self._shares.argmax())
         values = [self._decode(axis, x[None]) for axis, x in enumerate(self._points[top])]
         commonest = ", ".join(f"{v[0]!r:.40}" if v.dtype == object else str(v[0]) for v in values)
         kinds = f"{len(self._shares):,} value" + "s" * (len(self._shares) > 1)
-        return (
-            f"<pmf of {subject}: {kinds}, most often {commonest} ({100 * self._shares[top]:.3g}%); "
-            f"n = {self.n:,}" + f"; {self.missing:,} missing" * bool(self.missing) + ">"
-        )
+        found = f"{kinds}, most often {commonest} ({100 * self._shares[top]:.3g}%)"
+        return describe("pmf", self._columns, found, sizes(self.n, self.missing, ""))
 
     @lazy
     def _index(self) -> RowIndex:

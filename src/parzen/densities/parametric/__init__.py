@@ -1,0 +1,1 @@
+"""Named families of distributions, fitted by maximum likelihood and ranked."""
