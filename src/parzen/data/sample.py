@@ -10,10 +10,10 @@ from parzen.compiled.jit import Floats
 from parzen.data.categories import factorise, is_categorical
 from parzen.data.columns import Column, column_for, label_of
 from parzen.data.extent import Box, extent
-from parzen.data.tables import Table, table_of, values_of
+from parzen.data.tables import Array, Table, table_of, values_of
 
 _UNNAMED = Column()
-_LEAST_SHARE = 1e-300
+LEAST_SHARE = 1e-300
 
 
 class Sample(NamedTuple):
@@ -50,14 +50,25 @@ class Sample(NamedTuple):
 
 
 class Unchecked(NamedTuple):
-    """The input as floats, before any value has been looked at. The arrays may be the user's."""
+    """The input as numbers, before any value has been looked at. The arrays may be the user's."""
 
-    points: Floats
-    borrowed: bool
+    numbers: Array | list[Floats]
+    """A matrix of any type and order, or the columns."""
+    rows: int
     columns: tuple[Column, ...]
     masses: Floats | None
     argument: str
     """What the masses are: "weights" or "counts"."""
+
+    def points(self, part: slice = slice(None)) -> Floats:
+        """Some of the rows, as C-ordered floats."""
+        numbers = self.numbers
+        rows = (
+            stack([x[part] for x in numbers], "data")
+            if isinstance(numbers, list)
+            else numbers[part]
+        )
+        return np.ascontiguousarray(rows, np.float64)
 
 
 def sample_of(
@@ -80,43 +91,53 @@ def unchecked(data: Any, weights: Any, counts: Any, *, categories: bool = False)
     table = table_of(data, "data")
     if isinstance(given, str):
         table, given = _take_column(table, given, argument)
-    points, columns = _points(table, categories)
-    masses = None if given is None else _masses(given, argument, len(points))
-    borrowed = points is table.matrix or not points.flags.owndata
-    return Unchecked(points, borrowed, columns, masses, argument)
+    numbers, columns = _numbers(table, categories)
+    rows = _common_length(numbers, "data") if isinstance(numbers, list) else len(numbers)
+    if not rows:
+        raise ValueError("data is empty; give at least one value")
+    masses = None if given is None else _masses(given, argument, rows)
+    return Unchecked(numbers, rows, columns, masses, argument)
 
 
 def checked(source: Unchecked, *, own: bool = True) -> Sample:
     """Unless it must `own` its points, the sample may go on referring to the user's array."""
-    points, borrowed, columns, given, argument = source
-    if own and borrowed:
-        points = np.empty(points.shape)
-        box = extent(source.points, points)
+    points, (columns, given, argument) = source.points(), source[2:]
+    if own and not points.flags.owndata:
+        borrowed, points = points, np.empty(points.shape)
+        box = extent(borrowed, points)
     else:
         box = extent(points)
     if box and given is None:
         rows = len(points)
         return Sample(points, box, columns, None, rows, None, rows, rows, 0)
 
-    masses = np.ones(len(points)) if given is None else given
-    _refuse_bad_masses(masses, argument)
+    if given is not None:
+        _refuse_bad_masses(given, argument)
     counts = given if argument == "counts" else None
-    kept = masses > 0
+    kept = np.ones(len(points), bool) if given is None else given > 0
     if box is None:
         _refuse_infinite(points, kept, columns)
         kept &= ~np.isnan(points).any(axis=1)
-    absent = masses[~kept & (masses != 0)]
-    if kept.any():  # a weight too small beside the largest to be a float is 0
-        kept &= masses >= masses[kept].max() * _LEAST_SHARE
+    masses = np.broadcast_to(1.0, len(points)) if given is None else given
+    absent = masses[~kept]
+    absent = absent[absent != 0]
+    if given is not None:  # a weight too small beside the largest to be a float is 0
+        kept &= masses >= masses.max(where=kept, initial=0) * LEAST_SHARE
     missing = len(absent) if counts is None else int(np.nan_to_num(absent, nan=1).sum())
     if not kept.all():
-        points, masses = points[kept], masses[kept]
+        points = points[:, 0][kept][:, None] if len(columns) == 1 else points.compress(kept, axis=0)
+        masses = masses[: len(points)] if given is None else masses[kept]
         columns = tuple(map(_without_unused_levels, columns, points.T))
         box = extent(points)
     if box is None or not len(points):
         raise ValueError(
             f"data has no usable rows: of {len(kept)}, {len(absent)} have a missing value and "
             f"{len(kept) - len(absent)} have {argument} of 0; give at least one complete row"
+        )
+    if given is None:
+        rows = len(points)
+        return Sample(
+            points, box, columns, None, float(rows), None, rows, float(rows), missing, kept
         )
     shares = masses / masses.max()
     mass, n = float(shares.sum()), len(points) if counts is None else int(masses.sum())
@@ -168,7 +189,7 @@ def _coded(given: Any, name: Hashable, label: str, categories: bool) -> tuple[Co
     return column, column.encode(values, label)
 
 
-def _points(table: Table, categories: bool) -> tuple[Floats, tuple[Column, ...]]:
+def _numbers(table: Table, categories: bool) -> tuple[Array | list[Floats], tuple[Column, ...]]:
     dimension, matrix = len(table.columns), table.matrix
     if not dimension:
         raise ValueError("data has no columns; give at least one")
@@ -176,19 +197,19 @@ def _points(table: Table, categories: bool) -> tuple[Floats, tuple[Column, ...]]
         names = table.names or (None,) * dimension
         labels = [label_of("data", name, axis, dimension) for axis, name in enumerate(names)]
         coded = [*map(_coded, table.columns, names, labels, [categories] * dimension)]
-        columns = tuple(column for column, _ in coded)
-        points = stack([coordinates for _, coordinates in coded], "data")
-    else:
-        points, columns = np.ascontiguousarray(matrix, np.float64), (_UNNAMED,) * dimension
-    if not len(points):
-        raise ValueError("data is empty; give at least one value")
-    return np.ascontiguousarray(points), columns
+        return [numbers for _, numbers in coded], tuple(column for column, _ in coded)
+    return matrix, (_UNNAMED,) * dimension
 
 
 def stack(coordinates: list[Floats], argument: str) -> Floats:
+    _common_length(coordinates, argument)
+    return coordinates[0][:, None] if len(coordinates) == 1 else np.stack(coordinates, axis=1)
+
+
+def _common_length(coordinates: list[Floats], argument: str) -> int:
     if len(lengths := {len(column) for column in coordinates}) > 1:
         raise ValueError(f"{argument} has columns of lengths {sorted(lengths)}; make them equal")
-    return coordinates[0][:, None] if len(coordinates) == 1 else np.stack(coordinates, axis=1)
+    return lengths.pop()
 
 
 def _masses(given: Any, argument: str, rows: int) -> Floats:

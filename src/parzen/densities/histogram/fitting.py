@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.data.sample import Unchecked, checked, unchecked
+from parzen.data.extent import Box, extent
+from parzen.data.sample import LEAST_SHARE, Unchecked, checked, unchecked
 from parzen.densities.histogram.bins import Bins
 from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.histogram.request import are_edges, edges_for, nothing_inside, requests_of
@@ -74,14 +75,20 @@ def binned(
         raise ValueError(f"closed={closed!r} is not a side; give 'left' or 'right'")
     columns, right = source.columns, closed == "right"
     requests = requests_of(columns, *arguments)
+    rules = [request.bins for request in requests if isinstance(request.bins, str)]
     # If the edges are known, the pass that counts is also the one that checks the values.
-    needs_data = any(request.needs_data for request in requests)
-    sample = checked(source, own=False) if needs_data else None
-    edges = refine(edges_for(requests, columns, sample, right, smooth))
+    box = sample = None
+    if rules or any(request.is_open for request in requests):
+        source = source._replace(numbers=source.points())
+        box = None if rules else _box_of_all(source)
+        if box is None:
+            sample = checked(source, own=False)
+            box = sample.box
+    edges = refine(edges_for(requests, columns, box, sample, right, smooth))
     binning, weighted = Binning(edges, right), source.argument == "weights"
     masses, unit, tally = source.masses, 1.0, None
     if sample is None or sample.kept is None:
-        tally = binning.tally(source.points, masses, whole=not weighted)
+        tally = binning.tally(source.rows, source.points, masses, whole=not weighted)
     # Squares of very large or small weights need another unit.
     most = 1e200 if weighted else 2.0**126
     if tally is None or not (tally.squares is None or 1e-200 < tally.squares.max() < most):
@@ -90,7 +97,7 @@ def binned(
             masses = masses if sample.kept is None else masses[sample.kept]
             unit = math.ldexp(1.0, math.frexp(masses.max())[1] - 1)
             masses = masses / unit
-        tally = binning.tally(sample.points, masses)
+        tally = binning.tally(len(sample.points), sample.points.__getitem__, masses, whole=False)
     assert tally
     if not tally.rows:
         raise nothing_inside()
@@ -101,7 +108,6 @@ def binned(
     errors = None
     if weighted and tally.squares is not None:
         errors = np.sqrt(tally.squares[:-2]).reshape(shape) * unit
-    rules = [request.bins for request in requests if isinstance(request.bins, str)]
     return Bins(
         columns,
         edges,
@@ -113,6 +119,15 @@ def binned(
         closed,
         ", ".join(dict.fromkeys(rules)) or None,
     )
+
+
+def _box_of_all(source: Unchecked) -> Box | None:
+    """The box around the rows, unless some are to be left out."""
+    if source.masses is not None:
+        masses = extent(source.masses[:, None])
+        if masses is None or masses.low[0] <= masses.high[0] * LEAST_SHARE:
+            return None
+    return extent(source.points())
 
 
 def restore(state: State) -> Histogram:

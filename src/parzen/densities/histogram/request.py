@@ -9,14 +9,14 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.data.columns import Column, label_of
+from parzen.data.extent import Box
 from parzen.data.ranges import coordinate_of, for_each_axis, is_sequence, length_of, ranges_of
 from parzen.data.sample import Sample, Unchecked, checked
 from parzen.data.tables import Values
+from parzen.engine.binning import MOST_AXES
 from parzen.selection.bins.edges import around, check_bins, decimal, edges_at
 from parzen.selection.bins.rules import RULES, Task, edges_by_rule
 from parzen.selection.line import column_of
-
-MOST_AXES = 32
 
 
 class Request(NamedTuple):
@@ -31,10 +31,8 @@ class Request(NamedTuple):
     """The argument that set `bins`, as a message shows it."""
 
     @property
-    def needs_data(self) -> bool:
-        if isinstance(self.bins, np.ndarray):
-            return False
-        return isinstance(self.bins, str) or self.low is None or self.high is None
+    def is_open(self) -> bool:
+        return not isinstance(self.bins, np.ndarray) and None in (self.low, self.high)
 
 
 def requests_of(
@@ -144,23 +142,25 @@ def _between(centres: Floats) -> Floats:
 def edges_for(
     requests: list[Request],
     columns: tuple[Column, ...],
+    box: Box | None,
     sample: Sample | None,
     right: bool,
     smooth: float,
 ) -> tuple[Floats, ...]:
-    """`sample` may be None if no request needs the data."""
+    """Only a rule needs the `sample`, and only an end that is left open needs the data's `box`."""
     dimension, cells, found = len(columns), 1, []
     if sample and any(isinstance(request.bins, str) for request in requests):
         sample = _within(sample, requests)
+        box = sample.box
     for axis, (request, column) in enumerate(zip(requests, columns, strict=True)):
         bins, low, high, _, cause = request
         cause += f" on {dimension} columns" * (dimension > 1)
         if isinstance(bins, np.ndarray):
             edges = bins
         else:
-            if sample:
-                low = sample.box.low[axis] if low is None else low
-                high = sample.box.high[axis] if high is None else high
+            if box:
+                low = box.low[axis] if low is None else low
+                high = box.high[axis] if high is None else high
             assert low is not None
             assert high is not None
             label = label_of("data", column.name, axis, dimension)
@@ -233,4 +233,6 @@ def _within(sample: Sample, requests: list[Request]) -> Sample:
         ("weights", sample.weights) if sample.counts is None else ("counts", sample.counts)
     )
     masses = None if masses is None else masses[inside]
-    return checked(Unchecked(sample.points[inside], False, sample.columns, masses, argument))
+    return checked(
+        Unchecked(sample.points[inside], int(inside.sum()), sample.columns, masses, argument)
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
-from parzen.data.sample import Sample
+from parzen.data.sample import Sample, sample_of
 from parzen.engine.blocks import best_blocks
 from parzen.selection.bins import widths
 from parzen.selection.bins.edges import (
@@ -33,6 +33,7 @@ from parzen.selection.ties import Distinct, distinct_values
 RULES = ("auto", "sturges", "scott", "fd", "wand", "knuth", "cv", "blocks", "quantile")
 _CRITERIA = {"knuth": widths.knuth, "cv": widths.cross_validation}
 _FEW_BINS = 50
+_PROBES = 4096
 _FULL_BAR = 20  # observations
 _SEARCH_REACH = 6  # how many times narrower than the automatic width a search goes
 _MOST_CHANGE_POINTS = 1 << 17
@@ -69,18 +70,17 @@ def edges_by_rule(task: Task) -> Floats:
         return np.array(around(*ends))
     if rule == "sturges" or is_constant(*task.box):
         return _equal(task, (ends[1] - ends[0]) / math.ceil(math.log2(sample.size) + 1 - 1e-9))
-    if rule in ("scott", "fd"):
-        column = (
-            unblurred(sorted_column(sample, 0), sample.counts is not None) if rule == "fd" else None
-        )
-        width = 2 * quartile_range(column) / sample.size ** (1 / 3) if column else 0.0
-        return _equal(task, (width or _scott(sample)) * task.widening, column)
+    if rule == "scott":
+        return _equal(task, _scott(sample) * task.widening)
+    task = task._replace(sample=_with_ties_counted(sample))
+    if rule == "fd":
+        return _freedman_diaconis(task)
     if rule in ("blocks", "quantile"):
         return _uneven(task)
     width, distinct = _plug_in(task)
     steps = steps_of(distinct, task.box, ends)
     if rule in _CRITERIA:
-        distinct = distinct_values(sample)
+        distinct = distinct_values(task.sample)
         least = max(width / _SEARCH_REACH, distinct.step * (1 - 1e-6))
         width = widths.best_width(_CRITERIA[rule], distinct.column, ends, steps, least)
     width *= task.widening
@@ -94,6 +94,27 @@ def edges_by_rule(task: Task) -> Floats:
         )
         task = task._replace(ends=(low, high))
     return _equal(task, width, distinct.column)
+
+
+def _with_ties_counted(sample: Sample) -> Sample:
+    """A long column that is mostly ties, as distinct values and counts. Rules see no difference."""
+    line = sample.points[:, 0]
+    if len(line) < 16 * _PROBES or sample.weights is not None or sample.counts is not None:
+        return sample
+    if 2 * len(np.unique(line[:: len(line) // _PROBES])) > _PROBES:
+        return sample
+    values, counts = np.unique(line, return_counts=True)
+    return sample_of(values, counts=counts)
+
+
+def _freedman_diaconis(task: Task) -> Floats:
+    sample, column = task.sample, sorted_column(task.sample, 0)
+    spread = quartile_range(column)
+    if spread < 1e-3 * (task.box[1] - task.box[0]):  # it may be a tie that arithmetic has blurred
+        spread = quartile_range(unblurred(column, sample.counts is not None))
+    return _equal(
+        task, (2 * spread / sample.size ** (1 / 3) or _scott(sample)) * task.widening, column
+    )
 
 
 def _scott(sample: Sample) -> float:
