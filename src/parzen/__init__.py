@@ -21,6 +21,7 @@ _HOMES = {
     "Region": "densities.regions",
     "ash": "densities.histogram.smoothing",
     "bandwidth": "selection.bandwidths",
+    "density": "densities.automatic.fitting",
     "get_threads": "compiled.threads",
     "histogram": "densities.histogram.fitting",
     "kde": "densities.kde.fitting",

@@ -107,16 +107,7 @@ class Density(ABC):
         in_range = box and 0 <= box.low[0] <= box.high[0] <= 1
         if not in_range and len(wrong := levels[(levels < 0) | (levels > 1)]):
             raise ValueError(f"p={wrong[0]} is not a probability; give numbers from 0 to 1")
-        (low,), (high,) = self._bulk(_GRID_DEPTH)
-        (first,), (last,) = self._support()
-        found = quantiles(
-            levels[:, 0],
-            lambda x: self._probability(None, x[:, None]),
-            lambda x: self._probability(x[:, None], None),
-            self._axis_by_mass(low, high),
-            (first, last),
-        )
-        return self._columns[0].decode(found).reshape(shape)[()]
+        return self._columns[0].decode(self._quantiles(levels[:, 0])).reshape(shape)[()]
 
     def sample(self, n: int, rng: Any = None) -> Array:
         """`n` draws: shape (n,) for one variable, or else (n, d). `rng` is a seed or generator."""
@@ -295,6 +286,17 @@ class Density(ABC):
         origin = points[shares.argmax()]
         mean = (shares * (points - origin)).sum(keepdims=True)
         return origin + mean, (shares * (points - origin - mean) ** 2).sum(keepdims=True)
+
+    def _quantiles(self, levels: Floats) -> Floats:
+        (low,), (high,) = self._bulk(_GRID_DEPTH)
+        (first,), (last,) = self._support()
+        return quantiles(
+            levels,
+            lambda x: self._probability(None, x[:, None]),
+            lambda x: self._probability(x[:, None], None),
+            self._axis_by_mass(low, high),
+            (first, last),
+        )
 
     def _modes(self) -> Floats:
         return self._curve().peaks(periodic=False)[:, None]

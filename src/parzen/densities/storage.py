@@ -26,6 +26,7 @@ _HOMES = {
     "parametric": "parametric.fitting",
     "pmf": "pmf",
     "polygon": "histogram.smoothing",
+    "table": "automatic.table.fitting",
 }
 
 

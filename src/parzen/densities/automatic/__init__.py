@@ -1,0 +1,1 @@
+"""The estimate that needs no tuning."""

@@ -1,0 +1,147 @@
+"""Everything about a column that is settled before its curve is fitted."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import Floats, Integers
+from parzen.data.sample import Sample
+from parzen.densities.automatic.atoms import adjacent_rows, find_heaps, find_spikes
+from parzen.densities.automatic.bulk import Bulk
+from parzen.densities.automatic.ends import End, find_end
+from parzen.densities.automatic.rounding import Lattice, find_lattice, given_lattice
+from parzen.densities.automatic.tally import Tally, tally_of
+from parzen.densities.automatic.wishes import Wishes
+from parzen.selection.ties import effective_size
+
+
+class Findings(NamedTuple):
+    lattice: Lattice | None
+    low: float
+    high: float
+    periodic: bool
+    atoms: Floats
+    """In order."""
+    shares: Floats
+    """What each atom holds of the whole, apart from the continuous part's mass in its step."""
+
+
+class Remainder(NamedTuple):
+    """What the atoms leave."""
+
+    bulk: Bulk
+    ends: tuple[End, End] | None
+    """None on a cycle."""
+
+
+def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder | None]:
+    column, cycle = sample.columns[axis], wishes.period
+    if column.kind == "c":
+        totals = np.bincount(sample.points[:, axis].astype(np.int64), sample.weights)
+        codes = np.arange(float(len(totals)))
+        return Findings(None, 0.0, float(codes[-1]), False, codes, totals / totals.sum()), None
+    if cycle:
+        sample, axis = sample._replace(points=cycle.fold(sample.points[:, axis])[:, None]), 0
+    tally, zero = tally_of(sample, axis), -float(column.origin)
+    lattice = find_lattice(tally) if wishes.step is None else None
+    if wishes.step:
+        lattice = given_lattice(wishes.step, tally)
+    strays = np.empty(0)
+    if lattice:
+        tally, strays = _snapped(tally, lattice, wishes)
+    values, size = tally.values, float(tally.masses.sum())
+
+    if wishes.atoms is None:
+        spikes = np.union1d(find_spikes(tally, lattice, zero), values.searchsorted(strays))
+        atoms = np.union1d(spikes, find_heaps(tally, lattice, zero, column.kind != "f"))
+        if len(values) == 2 and tally.rows.sum() > 4:
+            atoms = np.arange(2)
+    else:
+        spikes = atoms = _places_of(wishes.atoms, tally, lattice)
+    masses = _without_atoms(tally, lattice, atoms, spikes)
+    rest = np.flatnonzero(masses) if len(atoms) else slice(None)
+    if len(values[rest]) < 2:
+        low, high = cycle[:2] if cycle else (float(values[0]), float(values[-1]))
+        return Findings(lattice, low, high, bool(cycle), values, tally.masses / size), None
+    shares = (tally.masses[atoms] - masses[atoms]) / size
+    atoms, shares = atoms[shares > 0], shares[shares > 0]
+    bulk = _bulk(tally._replace(masses=masses).take(rest), lattice)
+    if cycle:
+        return Findings(lattice, *cycle[:2], True, values[atoms], shares), Remainder(bulk, None)
+
+    one_signed = column.kind != "M" and not values[0] < zero < values[-1]
+    ends = []
+    for sign, given, at in (-1, wishes.low, 0), (1, wishes.high, len(values) - 1):
+        outermost, wished = sign * float(values[at]), None if given is None else sign * given
+        cap = outermost if at in spikes else None
+        ends.append(
+            find_end(bulk, sign, wished, cap, sign * zero if one_signed else math.nan, outermost)
+        )
+    findings = Findings(
+        lattice, 0.0 - ends[0].bound, ends[1].bound + 0.0, False, values[atoms], shares
+    )
+    return findings, Remainder(bulk, (ends[0], ends[1]))
+
+
+def _snapped(tally: Tally, lattice: Lattice, wishes: Wishes) -> tuple[Tally, Floats]:
+    """The values on the lattice, and those that stay off it because they are atoms."""
+    values = lattice.nearest(tally.values)
+    if (values == tally.values).all():
+        return tally, values[:0]
+    stays = ~lattice.holds(tally.values)
+    if wishes.atoms is not None:
+        stays &= np.isin(tally.values, wishes.atoms)
+    else:
+        stays &= (tally.rows >= 3) & (wishes.step is None)
+    values[stays] = tally.values[stays]
+    low, high = (
+        default if end is None else end
+        for end, default in zip(wishes[:2], (-math.inf, math.inf), strict=True)
+    )
+    snapped = tally._replace(values=values.clip(low, high))
+    return snapped.take(np.argsort(snapped.values, kind="stable")).merged(), values[stays]
+
+
+def _places_of(atoms: tuple[float, ...], tally: Tally, lattice: Lattice | None) -> Integers:
+    """Where these values are in the tally. One that does not occur has no mass, and is left out."""
+    wanted = np.array(atoms)
+    if lattice:
+        wanted = np.where(lattice.holds(wanted), lattice.nearest(wanted), wanted)
+    slack = 1e-15 * np.abs(wanted)
+    places = tally.values.searchsorted(wanted - slack).clip(max=len(tally.values) - 1)
+    return np.unique(places[np.abs(tally.values[places] - wanted) <= slack])
+
+
+def _without_atoms(
+    tally: Tally, lattice: Lattice | None, atoms: Integers, spikes: Integers
+) -> Floats:
+    """Each value's mass in the continuous part. Under an atom it is that of the values beside."""
+    if not len(atoms):
+        return tally.masses
+    others = tally._replace(rows=tally.rows.copy())
+    others.rows[atoms] = 0
+    usual = (
+        adjacent_rows(others, lattice, atoms, -1) + adjacent_rows(others, lattice, atoms, 1)
+    ) / 2
+    usual[((atoms == 0) | (atoms == len(tally.values) - 1)) & np.isin(atoms, spikes)] = 0
+    masses = tally.masses.copy()
+    masses[atoms] *= np.minimum(usual / tally.rows[atoms], 1)
+    return masses
+
+
+def _bulk(tally: Tally, lattice: Lattice | None) -> Bulk:
+    """Ties that rounding does not explain are copies, and say less than so many separate rows."""
+    values, masses, rows = tally
+    step = lattice.step if lattice else 0.0
+    if rows.max() > 1:
+        rows = np.minimum(rows, masses * (rows.sum() / masses.sum()) + 1)
+        pairs = float(rows @ (rows - 1))
+        # By rounding alone, as many pairs of rows would be one step apart as are tied.
+        adjacent = float(rows[1:] * rows[:-1] @ (np.diff(values) < 1.5 * step))
+        if pairs > 4 * adjacent + 10:
+            masses = masses * max(
+                1 / (1 + (pairs - adjacent) / rows.sum()), effective_size(masses) / masses.sum()
+            )
+            masses = masses * min(1.0, float(tally.masses.sum() / masses.sum()))
+    return Bulk(values, masses, step)

@@ -1,0 +1,1 @@
+"""Smooth curves through counts in cells, for the automatic estimate."""
