@@ -108,7 +108,7 @@ class Binning:
         None if a number is not finite, or a weight is negative or should be `whole` and is not.
         """
         step = _VALUES_PER_JOB // self._dimension
-        rows = step * max(1, 32 * self._cells // step)  # so that the jobs' own cells cost little
+        rows = step * max(1, 128 * self._cells // step)  # so that the jobs' own cells cost little
 
         def add_up(first: int) -> tuple[list[int], Floats | Integers]:
             counts = np.zeros((self._cells + 2) * (weights is None), np.int64)
