@@ -162,6 +162,15 @@ def test_positive_families_keep_their_digits_far_from_0(family):
         assert fit.log_likelihood == pytest.approx(normal.log_likelihood, abs=1e-3)
 
 
+def test_arrays_with_gaps_or_a_far_first_value():
+    data = np.r_[1e12, np.random.default_rng(0).normal(size=200_000), np.nan]
+    fit = pz.parametric(data, "normal")
+    assert (fit.n, fit.missing) == (200_001, 1)
+    for found in (fit, pz.parametric(data[:-1], "normal")):
+        expected = {"mean": np.nanmean(data), "sd": np.nanstd(data)}
+        assert found.parameters == pytest.approx(expected, rel=1e-12)
+
+
 def test_t_does_not_collapse_onto_ties():
     data = np.r_[np.zeros(400), np.random.default_rng(0).normal(size=600)]
     assert pz.parametric(data, "t").parameters["scale"] > 0.1

@@ -51,6 +51,12 @@ def test_numbers_answer_as_their_sample_does():
     assert np.isnan([density.prob(np.nan), density.cdf(None), density.quantile(np.nan)]).all()
 
 
+def test_decimals_find_their_float32_values():
+    density = pz.pmf(np.array([0.1, 0.1, 0.7, 0.3], np.float32))
+    assert (density.prob(0.1), density.cdf(0.1), density.sf(0.1)) == (0.5, 0.5, 0.5)
+    assert pz.pmf([0.5, 0.25]).prob(0.5 + 1e-12) == 0
+
+
 def test_a_light_tail_keeps_its_probability():
     assert pz.pmf([0, 1, 2], weights=[1e-30, 1, 1e-30]).sf(1) == 1e-30
 

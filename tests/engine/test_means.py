@@ -18,4 +18,5 @@ def test_means_equal_numpys(n, weighted):
     ]:
         found = means(kind, x, weights, origin, 3.0, 4.0)
         np.testing.assert_allclose(found[: len(terms)], np.average(terms, 1, weights), rtol=1e-11)
+        assert kind != POWERS or found[3:5] == [x.min(), x.max()]
         assert found[-1] == pytest.approx(weights.sum() if weighted else n)

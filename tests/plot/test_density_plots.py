@@ -31,6 +31,12 @@ def test_a_far_outlier_is_out_of_view_and_noted(ax):
     assert ax.get_title("right").startswith("1% of the mass")
 
 
+def test_a_pole_runs_off_the_top(ax):
+    fit = pz.parametric(np.random.default_rng(0).gamma(0.4, size=500), "gamma")
+    curve(fit, ax)
+    assert fit.pdf(fit.quantile(0.5)) < ax.get_ylim()[1] < 10
+
+
 def test_limits_show_what_was_asked(ax):
     curve(pz.kde([0.0, 1.0], bandwidth=1), ax, limits=(-50, 50))
     assert ax.get_xlim() == (-50, 50)

@@ -188,10 +188,6 @@ class Discrete(Density):
         mean = np.einsum("i,ij->j", shares, offsets)
         return origin + mean, np.einsum("i,ij->j", shares, np.square(offsets - mean))
 
-    def _bulk(self, depth: float) -> Box:
-        low, high = self._support()  # the low end has mass of its own, so start below it
-        return Box([math.nextafter(end, -math.inf) for end in low], high)
-
     def _logpdf_on_grid(self, points: Floats, box: Box) -> Floats:
         return self._logpdf(points)
 

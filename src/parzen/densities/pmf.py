@@ -99,8 +99,23 @@ class Pmf(Discrete):
     def _picker(self) -> Picker:
         return Picker(self._shares)
 
+    @lazy
+    def _single_precision(self) -> list[int]:
+        """The axes whose values all fit float32, and some of them only just."""
+        digits = np.frexp(self._points)[0] * 2.0**24
+        rounded = (digits % 256 != 0) & (self._points % 0.25 != 0)
+        fitting = (digits == np.floor(digits)).all(axis=0) & rounded.any(axis=0)
+        return [axis for axis in np.flatnonzero(fitting).tolist() if self._columns[axis].plain]
+
+    def _as_stored(self, queries: Floats) -> Floats:
+        """So that a query of 0.1 finds data that were 0.1 in float32."""
+        if axes := self._single_precision:
+            queries = queries.copy()
+            queries[:, axes] = queries[:, axes].clip(-3.4e38, 3.4e38).astype(np.float32)
+        return queries
+
     def _look_up(self, table: Floats, absent: float, queries: Floats) -> Floats:
-        found = np.append(table, absent)[self._index.find(queries)]
+        found = np.append(table, absent)[self._index.find(self._as_stored(queries))]
         found[np.isnan(queries).any(axis=1)] = np.nan
         return np.asarray(found)
 
@@ -111,6 +126,7 @@ class Pmf(Discrete):
         return self._look_up(np.log(self._shares), -np.inf, queries)
 
     def _probability(self, low: Floats | None, high: Floats | None) -> Floats:
+        low, high = (None if end is None else self._as_stored(end) for end in (low, high))
         if self.dimension > 1:
             corners = np.broadcast_arrays(
                 -np.inf if low is None else low, np.inf if high is None else high
@@ -132,6 +148,9 @@ class Pmf(Discrete):
             out[part] = np.einsum("ij,j->i", inside.all(axis=2), self._masses)
         return out
 
+    def _bulk(self, depth: float) -> Box:
+        return Box([-np.inf] * self.dimension, self._support().high)
+
     def _draw(self, rng: np.random.Generator, count: int) -> Floats:
         return self._points.take(self._picker.pick(rng, count), axis=0)
 
@@ -142,7 +161,9 @@ class Pmf(Discrete):
         return self._part(axes, slice(None))
 
     def _conditional(self, axes: list[int], values: Floats) -> "Pmf":
-        rows = (self._points[:, axes] == values).all(axis=1)
+        given = np.zeros((1, self.dimension))
+        given[0, axes] = values
+        rows = (self._points == self._as_stored(given))[:, axes].all(axis=1)
         if not rows.any():
             raise ValueError("given has values that no observation has; choose some from .values")
         return self._part([axis for axis in range(self.dimension) if axis not in axes], rows)

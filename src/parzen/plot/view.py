@@ -32,6 +32,17 @@ def view(density: "Density") -> list[tuple[Any, Any]] | None:
     return limits if cropped else None
 
 
+def top_below_a_pole(
+    density: "Density", points: NDArray[Any], heights: NDArray[Any]
+) -> float | None:
+    """Where to cut off a curve that is infinite at an end of its support."""
+    if heights.max() < 10 * np.median(heights) or points.dtype.kind != "f":
+        return None
+    if not np.isposinf(density.logpdf(density.quantile([0, 1]))).any():
+        return None
+    return 2 * float(np.quantile(np.interp(np.linspace(*points[[0, -1]]), points, heights), 0.95))
+
+
 def hidden_share(density: "Density", axes: tuple[NDArray[Any], ...]) -> float:
     """The share of the mass that lies outside a grid."""
     with suppress(ValueError):  # not every density in the plane has a cdf

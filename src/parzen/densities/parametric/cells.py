@@ -1,15 +1,17 @@
 """Data as what was recorded: the mass in each of some intervals."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
+from parzen.compiled.threads import lazy
 
-NO_HOLES = np.empty((2, 0))
+_PILOT_CELLS, _INTEGRATED_CELLS, _BLOCKS = 128, 1024, 8192
 
 
-class Cells(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Cells:
     """Intervals in order. An exact value is one of no width."""
 
     values: Floats
@@ -18,7 +20,7 @@ class Cells(NamedTuple):
     below: Floats
     """How far each reaches from its value. Edges themselves might round beside an offset."""
     above: Floats
-    holes: Floats = NO_HOLES
+    holes: Floats = field(default_factory=lambda: np.empty((2, 0)))
     """The low and the high edges of intervals whose observations are not among these."""
 
     @property
@@ -29,7 +31,8 @@ class Cells(NamedTuple):
         return self.values[rows] - self.below[rows], self.values[rows] + self.above[rows]
 
     def take(self, rows: Integers) -> "Cells":
-        return Cells(*(array[rows] for array in self[:4]), self.holes)  # type: ignore[call-arg]
+        parts = self.values[rows], self.masses[rows], self.below[rows], self.above[rows]
+        return Cells(*parts, self.holes)
 
     def standardised(self, origin: float, span: float) -> "Cells":
         if (origin, span) == (0, 1):
@@ -38,9 +41,15 @@ class Cells(NamedTuple):
         values, holes = (self.values - origin) / span, (self.holes - origin) / span
         return Cells(values, self.masses, *widths, holes)
 
-    def merged(self, most: int) -> "Cells":
-        """About `most` cells, which grow finer in mass towards each end."""
-        count = len(self.values)
+    @lazy
+    def log_widths(self) -> float:
+        """Σ mass·log(width)."""
+        return float((self.masses * np.log(self.below + self.above)).sum())
+
+    @lazy
+    def pilot(self) -> "Cells":
+        """Few enough cells to fit quickly. They grow finer in mass towards each end."""
+        count, most = len(self.values), _PILOT_CELLS
         if count <= most:
             return self
         shares = np.cumsum(self.masses) / self.masses.sum()
@@ -54,3 +63,37 @@ class Cells(NamedTuple):
         middles = first + (last - first) / 2
         below, above = middles - first + self.below[starts], last - middles + self.above[ends]
         return Cells(middles, np.add.reduceat(self.masses, starts), below, above, self.holes)
+
+    @lazy
+    def split(self) -> "tuple[Cells, Cells | None, float]":
+        """The cells that need integrating; points that stand for the rest; and its `log_widths`.
+
+        Among many cells, only the heaviest and the outermost are wide enough to curve. Each point
+        lies `above` beyond its value.
+        """
+        if (count := len(self.values)) <= _INTEGRATED_CELLS:
+            return self, None, 0.0
+        rank = count - _INTEGRATED_CELLS // 2
+        wide = self.masses > max(np.sort(self.masses)[rank], 2 * self.masses.min())
+        wide[:32] = wide[-32:] = True
+        rest = self.take(np.flatnonzero(~wide))
+        return (
+            self.take(np.flatnonzero(wide)),
+            _condensed(rest.values, rest.masses),
+            rest.log_widths,
+        )
+
+
+def _condensed(values: Floats, masses: Floats) -> Cells:
+    """Two points for each block of values, with its mean and variance. Outer blocks are short."""
+    if (count := len(values)) <= 2 * _BLOCKS:
+        return Cells(values, masses, np.zeros(count), np.zeros(count))
+    depth = np.log(count)
+    starts = np.unique((count / (1 + np.exp(np.linspace(depth, -depth, _BLOCKS)))).astype(int))
+    span = values[-1] - values[0]
+    offsets = (values - np.repeat(values[starts], np.diff(starts, append=count))) / span
+    totals, first, second = (np.add.reduceat(masses * offsets**k, starts) for k in range(3))
+    means = first / totals
+    deviations = np.sqrt(np.maximum(second / totals - means**2, 0))
+    beyond = span * np.r_[means - deviations, means + deviations]
+    return Cells(np.tile(values[starts], 2), np.tile(totals / 2, 2), -beyond, beyond)

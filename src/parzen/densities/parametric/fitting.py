@@ -1,20 +1,20 @@
 """From data and a family's name to a fitted density."""
 
 import math
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from parzen.data.columns import Column
-from parzen.data.extent import extent
 from parzen.data.ranges import length_of, range_of
 from parzen.data.sample import Sample, sample_of
 from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.parametric.estimate import Fit, Parametric, density_of, shown
 from parzen.densities.parametric.families import FAMILIES, family_named
 from parzen.densities.parametric.families.counting import MOST_COUNT, Binomial
-from parzen.densities.parametric.families.family import Family, Points
+from parzen.densities.parametric.families.family import Family, Points, plain_points
 from parzen.densities.parametric.model import Model, Unsuitable, fit_cells, fit_points
 from parzen.densities.parametric.recording import Recording, of_histogram, of_values, tallied
 from parzen.densities.storage import State
@@ -22,7 +22,7 @@ from parzen.densities.tally import tally
 
 Bounds = tuple[float | None, float | None]
 
-_UNNAMED = (Column(),)
+_UNNAMED = Column()
 
 
 def parametric(
@@ -51,6 +51,11 @@ def parametric(
     chosen = with_trials(family_named(family, "family"), trials)
     if trials is not None and not isinstance(chosen, Binomial):
         raise ValueError(f"trials={trials!r} is for the binomial family; leave it out")
+    plain = weights is counts is bounds is step is None and not chosen.discrete
+    if plain and (points := plain_points(data)):
+        with suppress(Unsuitable):  # which is explained below
+            model, height = fit_points(Model(chosen), points)
+            return density_of(Fit(model, _UNNAMED, len(data), 0, height * len(data)))
     source = source_of(data, weights, counts, step)
     column = source.column if isinstance(source, Recording) else source.columns[0]
     ends: Bounds = range_of(bounds, column, "bounds")
@@ -65,7 +70,7 @@ def parametric(
         (low,), (high,) = source.box
         points = Points(source.points[:, 0], source.weights, low, high)
         if chosen.discrete:
-            points = Points(*tally(*points), low, high)
+            points = Points(*tally(*points[:4]), low, high)
         model, height = fit_points(model, points)
     except Unsuitable as error:
         raise ValueError(f"family={family!r} {error}{_remedy(chosen, source)}") from None
@@ -83,15 +88,9 @@ def restore(state: State) -> Parametric:
 
 
 def source_of(data: Any, weights: Any, counts: Any, step: Any) -> Sample | Recording:
-    """One column, which may be the caller's own array, or a histogram's bins."""
-    plain = weights is None and counts is None
-    if type(data) is np.ndarray and plain and data.ndim == 1 and data.dtype == np.float64:
-        # A fit keeps no data, so it needs no copy.
-        points, rows = np.ascontiguousarray(data)[:, None], len(data)
-        if rows and (box := extent(points)):
-            return _within_floats(Sample(points, box, _UNNAMED, None, rows, None, rows, rows, 0))
+    """One column, or a histogram's bins."""
     if isinstance(data, Histogram):
-        if not plain or step is not None:
+        if any(option is not None for option in (weights, counts, step)):
             raise ValueError(
                 "data is a histogram, which has its own counts and bins; "
                 "leave out weights, counts and step"
@@ -100,10 +99,6 @@ def source_of(data: Any, weights: Any, counts: Any, step: Any) -> Sample | Recor
     sample = sample_of(data, weights, counts)
     if len(sample.columns) > 1:
         raise ValueError(f"data has {len(sample.columns)} columns, and a family has one; give one")
-    return _within_floats(sample)
-
-
-def _within_floats(sample: Sample) -> Sample:
     (low,), (high,) = sample.box
     if low < high and not 1e-290 < high - low < 1e300:
         raise ValueError(

@@ -1,8 +1,7 @@
 """A family with its parameters, and its likelihood on exact values or on cells."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +9,9 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.densities.parametric.cells import Cells
 from parzen.densities.parametric.families.counting import MOST_COUNT
-from parzen.densities.parametric.families.family import Family, Points
+from parzen.densities.parametric.families.family import Family, Fitted, Points
 from parzen.densities.parametric.newton import Parameters
 
-_FITTED_CELLS, _INTEGRATED_CELLS = 128, 1024
 _NARROW = 1e-4  # a cell with less of its tail's mass is measured by the density
 
 
@@ -64,7 +62,7 @@ def fit_points(model: Model, points: Points) -> tuple[Model, float]:
     family = model.family
     if (model.origin, model.span) != (0, 1):
         points = Points(
-            model.standard(points.values), points.weights, *map(model.standard, points[2:])
+            model.standard(points.values), points.weights, *map(model.standard, points[2:4])
         )
     low, high = family.support
     inside = low < points.low and points.high < high
@@ -74,18 +72,16 @@ def fit_points(model: Model, points: Points) -> tuple[Model, float]:
         raise Unsuitable(_domain(model))
     if points.low == points.high and not family.discrete and len(family.parameters) > 1:
         raise Unsuitable("needs values that differ")
-    with _arithmetic():
-        parameters, height = family.fit(points)
-    return _checked(model, parameters, height), height - math.log(model.span)
+    model, height = _solved(model, lambda: family.fit(points))
+    return model, height - math.log(model.span)
 
 
 def fit_cells(model: Model, cells: Cells) -> tuple[Model, float]:
     """The best parameters for cells, and the mean log-probability of a cell."""
     family = model.family
     if family.places:  # so that narrow cells keep their edges beside an offset
-        model = model._replace(origin=float(cells.values[cells.masses.argmax()]))
-    cells = cells.standardised(model.origin, model.span)
-    pilot = cells.merged(_FITTED_CELLS)
+        model = model._replace(origin=float(cells.values[len(cells.values) // 2]))
+    pilot = cells.pilot.standardised(model.origin, model.span)
     (lows, highs), (first, last) = pilot.edges(), family.support
     if highs[0] <= first or lows[-1] >= last or (family.discrete and lows[-1] > MOST_COUNT):
         raise Unsuitable(_domain(model))
@@ -97,12 +93,25 @@ def fit_cells(model: Model, cells: Cells) -> tuple[Model, float]:
         values[0] = max(values[0], (first + highs[0]) / 2)
         values[-1] = min(values[-1], (last + lows[-1]) / 2)
     values = values.clip(first, last)
-    with _arithmetic():
+
+    def fit() -> Fitted:
         parameters, _ = family.fit(Points(values, pilot.masses, *values[[0, -1]].tolist()))
         if not is_points:
             parameters = family.fit_cells(parameters, pilot, _Likelihood(family, pilot))
-        height = float(_Likelihood(family, cells)(parameters))
-    return _checked(model, parameters, height), height
+        return parameters, _mean_log_probability(model._replace(parameters=parameters), cells)
+
+    return _solved(model, fit)
+
+
+def _mean_log_probability(model: Model, cells: Cells) -> float:
+    (family, origin, span, parameters), (wide, narrow, log_widths) = model, cells.split
+    likelihood = _Likelihood(family, wide.standardised(origin, span))
+    total = wide.masses.sum() * likelihood(parameters)
+    if narrow:
+        logs = family.logpdf(narrow.standardised(origin, span).edges()[1], parameters)
+        logs -= math.log(span) + likelihood.log_open(parameters)
+        total += (narrow.masses * logs).sum() + log_widths
+    return float(total / cells.masses.sum())
 
 
 def is_whole(values: Floats) -> bool:
@@ -114,17 +123,6 @@ class _Likelihood:
 
     def __init__(self, family: Family, cells: Cells) -> None:
         self._family, self._shares = family, cells.masses / cells.masses.sum()
-        self._rest = None
-        if (count := len(cells.values)) > _INTEGRATED_CELLS:
-            # Among so many, only the heaviest and the outermost are wide enough to curve.
-            rank = count - _INTEGRATED_CELLS // 2
-            least = max(np.partition(cells.masses, rank)[rank], 2 * cells.masses.min())
-            wide = cells.masses > least
-            wide[:32] = wide[-32:] = True
-            narrow, shares = cells.take(np.flatnonzero(~wide)), self._shares[~wide]
-            widths = float((shares * np.log(narrow.below + narrow.above)).sum())
-            self._rest = narrow.values, shares, widths
-            cells, self._shares = cells.take(np.flatnonzero(wide)), self._shares[wide]
         self._edges, self._widths = np.concatenate(cells.edges()), cells.below + cells.above
         self._open = np.r_[-np.inf, cells.holes[1], cells.holes[0], np.inf]
 
@@ -135,13 +133,13 @@ class _Likelihood:
         if rough.any():
             rows = np.flatnonzero(np.atleast_2d(rough).any(axis=0))
             logs[..., rows] = self._from_density(rows, parameters)
-        heights = np.einsum("...j,j->...", logs, self._shares)
-        if self._rest is not None:
-            values, shares, widths = self._rest
-            heights += (shares * family.logpdf(values, parameters)).sum() + widths
-        if len(self._open) > 2:
-            heights -= np.log(between(family, self._open, parameters)[0].sum(axis=-1))
-        return np.asarray(heights)
+        return np.asarray(np.einsum("...j,j->...", logs, self._shares) - self.log_open(parameters))
+
+    def log_open(self, parameters: Parameters) -> Any:
+        """Of the mass outside the holes."""
+        if len(self._open) == 2:
+            return 0.0
+        return np.log(between(self._family, self._open, parameters)[0].sum(axis=-1))
 
     def _from_density(self, rows: Any, parameters: Parameters) -> Any:
         """As if the log-density were straight across each cell."""
@@ -161,20 +159,13 @@ def _domain(model: Model) -> str:
     return f"needs values {'from' if family.closed else 'above'} {low:.12g}"
 
 
-_NO_MAXIMUM = "has no maximum of the likelihood that floats can hold"
-
-
-@contextmanager
-def _arithmetic() -> Iterator[None]:
-    """Trial parameters may overflow, and data at the limits of floats may leave no answer."""
+def _solved(model: Model, fit: Callable[[], Fitted]) -> tuple[Model, float]:
+    """Trial parameters may overflow, and values that barely differ may leave no answer."""
     try:
         with np.errstate(all="ignore"):
-            yield
-    except (ArithmeticError, ValueError) as error:
-        raise Unsuitable(_NO_MAXIMUM) from error
-
-
-def _checked(model: Model, parameters: Parameters, height: float) -> Model:
-    if not all(map(math.isfinite, (*parameters, height))):
-        raise Unsuitable(_NO_MAXIMUM)
-    return Model(*model[:3], tuple(map(float, parameters)))
+            parameters, height = fit()
+    except (ArithmeticError, ValueError):
+        parameters, height = (), math.nan
+    if not math.isfinite(sum(parameters) + height):
+        raise Unsuitable("has no maximum of the likelihood that floats can hold")
+    return Model(*model[:3], tuple(map(float, parameters))), height

@@ -1,6 +1,7 @@
 """Fit every family that could hold the data, on one footing, and say whether any fits."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -101,11 +102,11 @@ def _rank_values(sample: Sample, step: float | None, request: _Request) -> Ranki
     towering = (clearance > _FAR * width) & (found.rows[places] >= _FEWEST)
     if not width or not in_step.all() or towering.all():
         holes = values[places[in_step & (rest.step > 0)]] + rest.step * np.array([[-0.5], [0.5]])
-        return _rank(rest.with_cells(rest.cells._replace(holes=holes)), request, atoms)
+        return _rank(rest.with_cells(replace(rest.cells, holes=holes)), request, atoms)
     plain = _rank(recording, request, {})
     if plain.fits and at_start and not alone and len(places) == 1:
         return plain
-    cells = recording.cells._replace(holes=np.array(recording.cells.edges(places)))
+    cells = replace(recording.cells, holes=np.array(recording.cells.edges(places)))
     rest = recording._replace(n=rest.n).with_cells(cells.take(np.flatnonzero(kept)))
     apart = _rank(rest, request, atoms)
     if not apart.ranks or (apart.fits is None and plain.fits):

@@ -34,8 +34,7 @@ class Recording(NamedTuple):
 
     def per_unit(self) -> float:
         """What turns rounded values' log-probability into that per unit of their cells' widths."""
-        _, masses, below, above, _ = self.cells
-        return -float((masses * np.log(below + above)).sum()) if self.step else 0.0
+        return -self.cells.log_widths if self.step else 0.0
 
     def with_cells(self, cells: Cells) -> "Recording":
         return self._replace(cells=cells, counted=self.counted and cells)
@@ -57,15 +56,23 @@ def tallied(sample: Sample) -> Tallied:
     if sample.counts is None and sample.weights is not None:
         masses = tally(line, sample.weights, low, high)[1] * (sample.size / sample.mass)
     found = Tallied(values, masses, rows)
-    if len(values) > _MOST_BLURRED or (sharp := sharpened(values, rows)) is values:
+    if len(values) > _MOST_BLURRED:
         return found
-    starts = np.flatnonzero(np.r_[True, np.diff(sharp) > 0])
-    # Of a blurred tie's values, one that is whole is the true one.
+    if (sharp := sharpened(values, rows)) is not values:
+        # Without rounding, values that crowd together are the tail of a gamma or a Weibull at 0.
+        ties = _joined(found, np.diff(sharp) > 0)
+        if _step_of(ties.values, ties.rows, False):
+            return ties
+    noise = np.minimum(1e-15 * np.abs(values[1:]), 1e-11 * (high - low))
+    return found if (apart := np.diff(values) > noise).all() else _joined(found, apart)
+
+
+def _joined(found: Tallied, apart: NDArray[np.bool_]) -> Tallied:
+    """Each run as one value: its whole one if it has one."""
+    values, starts = found.values, np.flatnonzero(np.r_[True, apart])
     whole = np.maximum.reduceat(np.where(values == np.floor(values), values, -np.inf), starts)
-    values = np.maximum(whole, values[starts])
-    ties = Tallied(values, np.add.reduceat(masses, starts), np.add.reduceat(rows, starts))
-    # Without rounding, values that crowd together are the tail of a gamma or a Weibull at 0.
-    return ties if _step_of(values, ties.rows, False) else found
+    totals = (np.add.reduceat(amounts, starts) for amounts in found[1:])
+    return Tallied(np.maximum(whole, values[starts]), *totals)
 
 
 def of_values(sample: Sample, found: Tallied, step: float | None) -> Recording:

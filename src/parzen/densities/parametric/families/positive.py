@@ -8,7 +8,7 @@ from scipy import special
 
 from parzen.compiled.jit import Floats
 from parzen.densities.parametric.cells import Cells
-from parzen.densities.parametric.families.family import Family, Fitted, Points
+from parzen.densities.parametric.families.family import CANCELLING, Family, Fitted, Points
 from parzen.densities.parametric.families.gammas import (
     LOG_ROOT_TAU,
     digamma,
@@ -36,7 +36,7 @@ class Lognormal(Positive):
         for _ in range(3):  # again only if the guess was so far out that squares cancel
             shift, square, *_ = points.means(LOGARITHMS, 0.0, 1 / median)
             median *= math.exp(shift)
-            if shift**2 <= 0.999 * square:
+            if shift**2 <= CANCELLING * square:
                 break
         sigma = math.sqrt(square - shift**2)
         return (median, sigma), -math.log(sigma) - math.log(median) - LOG_ROOT_TAU - 0.5

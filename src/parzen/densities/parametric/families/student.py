@@ -36,7 +36,7 @@ class Student(Family):
         pilot = points
         if points.weights is None:
             pilot = points._replace(values=points.values[:: len(points.values) // _PILOT | 1])
-        least = _least_df(tally(*pilot)[1])
+        least = _least_df(tally(*pilot[:4])[1])
         (mean, deviation), as_normal = Normal().fit(points)
         centre = median(pilot)
         spread = median(pilot._replace(values=np.abs(pilot.values - centre))) or deviation

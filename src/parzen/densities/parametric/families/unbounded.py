@@ -30,7 +30,7 @@ def median(points: Points) -> float:
 
 def fit_maxima(points: Points) -> Fitted:
     """Gumbel's location and scale. Its negative is the logarithm of a Weibull variable."""
-    values, weights, low, high = points
+    values, weights, low, high, _ = points
     mean, deviation = points.mean_and_deviation()
     offsets, tilted = (values - low) / (high - low), np.empty(len(values))
     mean = (mean - low) / (high - low)
