@@ -11,6 +11,7 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.data.sample import Sample
+from parzen.data.tables import Array
 from parzen.engine.neighbours.equal_rows import equal_rows, hashes
 from parzen.engine.neighbours.search import Neighbours
 from parzen.kernels import kernel_named
@@ -85,10 +86,13 @@ class Balls:
         return radii, np.maximum(held, self._k / 2)
 
     def _may_be_tied(self, points: Floats) -> bool:
-        """A quick look at some of the columns."""
-        keys = hashes(points, points.shape[1] // 16 + 1)
-        keys.sort()
-        return int(np.count_nonzero(keys[1:] == keys[:-1])) >= self._crowd - self._few
+        """A quick look at the first column, and then at a few."""
+
+        def repeats(keys: Array) -> bool:
+            keys.sort()
+            return int(np.count_nonzero(keys[1:] == keys[:-1])) >= self._crowd - self._few
+
+        return repeats(points[:, 0].copy()) and repeats(hashes(points, points.shape[1] // 16 + 1))
 
     def _is_crowded(self, masses: Floats) -> bool:
         """Whether any few values hold k observations."""

@@ -23,14 +23,15 @@ from parzen.compiled.jit import (
     inline,
     loop,
 )
-from parzen.compiled.lanes import Lanes, less, load, lowest_bit, splat, store, widened
+from parzen.compiled.lanes import Lanes, less, load, lowest_bit, splat, store, where, widened
 from parzen.compiled.memory import scratch
+from parzen.compiled.sorting import keep_least
 from parzen.engine.kdtree import LEAF
-from parzen.engine.neighbours.shortlist import STRIDE, append, cut_back
+from parzen.engine.neighbours.shortlist import FEW, STRIDE, append, arrange, cut_back
 from parzen.engine.pairs.distances import PACKET, accumulate, to_box
 
 _STACK = PACKET + 64
-_FOUND = PACKET * LEAF
+_FOUND, _LEAST = PACKET * LEAF, PACKET * FEW
 _BOXES_PAY = 16  # with more axes, a box near the leaves costs as much as it saves
 _SLOTS = np.arange(float(LEAF))
 
@@ -41,16 +42,26 @@ def shortlist_capacity(most: int) -> int:
 
 
 @inline
-def _home(nodes: Floats, split_axes: Integers, queries: Floats, row: int, need: float) -> int:
-    """The least node around a query that holds well over the needed mass."""
-    node, mass = 1, nodes.shape[1] - 2
-    while node < len(split_axes):
-        axis = split_axes[node]
-        child = 2 * node + (queries[row, axis] >= nodes[2 * node + 1, axis])
-        if nodes[child, mass] < 1.5 * need:
-            break
-        node = child
-    return node
+def _find_homes(
+    nodes: Floats, split_axes: Integers, packet: Floats, size: int, need: float, homes: Floats
+) -> None:
+    """The least node around each query that holds well over the needed mass.
+
+    The queries descend in step, so that one's wait for memory does not hold up the next.
+    """
+    places, mass = scratch(PACKET, np.uint64), np.uint64(nodes.shape[1] - 2)
+    for i in range(size):
+        places[i] = 1
+    level = 1
+    while level < len(split_axes):
+        for i in range(np.uint64(size)):
+            node = places[i]
+            axis, left = np.uint64(split_axes[node]), node + node
+            child = left + np.uint64(packet[axis, i] >= nodes[left + np.uint64(1), axis])
+            places[i] = child if nodes[child, mass] >= 1.5 * need else node
+        level *= 2
+    for i in range(size):
+        homes[i] = places[i] if places[i] > 1 else 0
 
 
 @inline
@@ -129,9 +140,12 @@ def neighbour_loop(norm: int, weighted: bool, single: bool) -> Callable[..., Non
         limits, homes = scratch(PACKET, np.float64), scratch(PACKET, np.float64)
         ends, due = scratch(PACKET, np.int64), scratch(PACKET, np.int64)
         waiting_nodes, waiting_lanes = scratch(_STACK, np.int64), scratch(_STACK, np.int64)
-        found = scratch(_FOUND, np.float64)
+        found, least = scratch(_FOUND, np.float64), scratch(_LEAST, np.float64)
         dimension, first_leaf, lanes = len(ones), len(split_axes), len(lines)
-        capacity, slack = len(values) // lanes, 0.0 if weighted else 2 + 0.125 * need
+        capacity = len(values) // lanes
+        few = not weighted and need <= FEW  # then `least` holds the nearest distances, in order
+        slack = 0.0 if weighted or few else 0.125 * need
+        first_due = 1 if weighted else capacity - LEAF - STRIDE if few else int(need)
         for start in range(0, len(rows), lanes):
             size = len(rows) - start if len(rows) - start < lanes else lanes
             store(limits, 0, splat(math.inf, PACKET))
@@ -140,13 +154,15 @@ def neighbour_loop(norm: int, weighted: bool, single: bool) -> Callable[..., Non
             top = 1
             for i in range(size):
                 row = rows[start + i]
-                ends[i], due[i] = i * capacity, i * capacity + (1 if weighted else int(need))
+                ends[i], due[i] = i * capacity, i * capacity + first_due
+                store(least, i * FEW, splat(math.inf, FEW))
                 for axis in range(dimension):
                     lines[i, axis] = packet[axis, i] = queries[row, axis]
-                # Its home comes first, so that it has a limit when it meets the other nodes.
-                home = _home(nodes, split_axes, queries, row, need) if first_leaf else 1
-                homes[i] = home if home > 1 else 0
-                if home > 1:
+            # A query's home comes first, so that it has a limit when it meets the other nodes.
+            _find_homes(nodes, split_axes, packet, size, need, homes)
+            for i in range(size):
+                home = int(homes[i])
+                if home:
                     at = top - 1
                     while at and waiting_nodes[at] != home:
                         at -= 1
@@ -194,11 +210,19 @@ def neighbour_loop(norm: int, weighted: bool, single: bool) -> Callable[..., Non
                     i = lowest_bit(near)
                     near &= near - 1
                     new = load(found, i * LEAF, LEAF)
+                    chosen = less(new, limits[i]) & real
+                    if few:
+                        best = keep_least(load(least, i * FEW, FEW), where(chosen, new, math.inf))
+                        store(least, i * FEW, best)
+                        limits[i] = least[i * FEW + int(need) - 1]
+                        if not distances.size:
+                            continue
+                        chosen &= ~less(limits[i], new)
                     if weighted:
                         new_tags = load(weights, leaf * LEAF, LEAF)
                     else:
                         new_tags = load(_SLOTS, 0, LEAF) + leaf * LEAF
-                    end = append(values, tags, ends[i], less(new, limits[i]) & real, new, new_tags)
+                    end = append(values, tags, ends[i], chosen, new, new_tags)
                     if end >= due[i]:
                         first = i * capacity
                         end, limits[i] = cut_back(values, tags, first, end, need, slack, weighted)
@@ -207,6 +231,11 @@ def neighbour_loop(norm: int, weighted: bool, single: bool) -> Callable[..., Non
 
             for i in range(size):
                 first = i * capacity
+                if few:
+                    radii[start + i], best = limits[i], load(least, i * FEW, FEW)
+                    if distances.size:
+                        arrange(values, tags, first, ends[i], best, distances, slots, start + i)
+                    continue
                 end, radii[start + i] = cut_back(values, tags, first, ends[i], need, 0.0, weighted)
                 for j in range(distances.shape[1]):
                     distances[start + i, j] = values[first + j] if first + j < end else math.inf

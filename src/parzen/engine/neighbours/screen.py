@@ -10,12 +10,13 @@ import numpy as np
 
 from parzen.compiled.jit import Floats, Indices, Integers, Matrix, OutMatrix, loop
 from parzen.compiled.lanes import largest, load, splat, total
-from parzen.compiled.threads import run
-from parzen.engine.neighbours.walk import Receiver, Walk
+from parzen.compiled.threads import lazy, run
+from parzen.engine.neighbours.walk import Receiver, Walk, nearest_first
 from parzen.engine.pairs.distances import CHEBYSHEV, MANHATTAN, accumulate
 from parzen.engine.routes import middle_of, some_rows
 
-_ROUNDING = 2.0**-23  # twice that of one float32 operation
+_ROUNDING = 1.1 * 2.0**-24  # of one float32 operation, with room for second-order terms
+_EXACT_INTEGERS = 2.0**23
 _FARTHEST = 1e15  # clipping here can only shorten distances, and keeps their squares finite
 _UNDERFLOW = 1e-18
 _VALUES_PER_JOB = 1 << 16
@@ -41,23 +42,33 @@ class Screen:
         self._walk = Walk(self._centred(points), None, norm, ordered, single=True)
 
     def search(self, queries: Floats, k: int, receive: Receiver) -> Integers:
-        """As `Walk.search`, but with a few spare neighbours. Returns the queries left to do."""
+        """As `Walk.search`. Returns the queries that it could not vouch for."""
         centred, count = self._centred(queries), candidates_for(k)
         dimension, unsure = queries.shape[1], np.zeros(len(queries), bool)
         power = 1 if self._norm == MANHATTAN else 2
 
         def check(part: Integers, cuts: Floats, distances: Floats, rows: Integers) -> None:
             _measure(self._points, queries, part, rows.reshape(-1), self._norm, distances)
-            radii = np.partition(distances, k - 1)[:, k - 1]
+            distances, rows = nearest_first(distances, rows, k)
+            radii = distances[:, -1]
             # A point at distance r from a query q is within |q| + r of the centre.
             lengths = np.linalg.norm(centred[part], power, axis=1)
-            others = cuts ** (1 / power) * (1 - _ROUNDING * (dimension + 4))
+            others = cuts ** (1 / power) * (1 - _ROUNDING * (dimension / power + 4))
             others -= 2 * _ROUNDING * lengths + _UNDERFLOW * dimension
             unsure[part] = ~(radii ** (1 / power) <= np.maximum(others, 0.0) / self._scale)
+            if unsure[part].any() and self._whole and _are_whole(queries[part]):
+                # Small integers tie often, but float32 holds them and their sums exactly.
+                sizes = np.maximum(lengths / self._scale, cuts / self._scale**power)
+                unsure[part] &= ~(sizes < _EXACT_INTEGERS)
             receive(part, radii, distances, rows)
 
         self._walk.search(centred, count, count, True, check)
         return np.flatnonzero(unsure)
+
+    @lazy
+    def _whole(self) -> bool:
+        ordinary = 1 / _EXACT_INTEGERS < self._scale < 8
+        return ordinary and _are_whole(self._centre) and _are_whole(self._points)
 
     def _centred(self, points: Floats) -> Floats:
         out, rows = np.empty(points.shape), _VALUES_PER_JOB // points.shape[1] + 1
@@ -71,6 +82,10 @@ class Screen:
 
         run(centre, range(0, len(points), rows), points.size * 1e-9)
         return out
+
+
+def _are_whole(values: Floats) -> bool:
+    return np.array_equal(values, np.rint(values))
 
 
 @loop

@@ -50,8 +50,7 @@ class Neighbours:
         distances, rows = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
 
         def receive(part: Integers, _: Floats, found: Floats, among: Integers) -> None:
-            order = found.argsort()[:, :k] + np.arange(0, found.size, found.shape[1])[:, None]
-            distances[part], rows[part] = self._lengths(found.take(order)), among.take(order)
+            distances[part], rows[part] = self._lengths(found), among
 
         self._search(queries, k, True, receive)
         if len(far := self._overflowed(distances[:, -1])):

@@ -12,9 +12,11 @@ from parzen.compiled.jit import Floats, inline
 from parzen.compiled.lanes import (
     Lanes,
     bit_count,
+    lane,
     largest,
     less,
     load,
+    lowest_bit,
     maximum,
     minimum,
     smallest,
@@ -24,8 +26,11 @@ from parzen.compiled.lanes import (
     total,
     where,
 )
+from parzen.compiled.memory import scratch
 
 STRIDE = 16
+FEW = 16  # up to this many distances are kept in order, in registers
+_PLACES = FEW + 1
 
 
 @inline
@@ -101,3 +106,27 @@ def cut_back(
         mask = less(high, part) ^ (2**STRIDE - 1)
         kept = append(values, tags, kept, mask, part, load(tags, at, STRIDE))
     return kept, high
+
+
+@inline
+def arrange(
+    values: Floats,
+    tags: Floats,
+    start: int,
+    end: int,
+    least: Lanes,
+    distances: Floats,
+    slots: Floats,
+    row: int,
+) -> None:
+    """Write out the candidates in the order of `least`, which holds the least of their values."""
+    places = scratch(_PLACES, np.float64)
+    store(places, 0, splat(0.0, FEW))
+    free = -1
+    for at in range(np.uint64(start), np.uint64(end)):
+        # Its place is the first free one with its value, or else a spare one past them all.
+        equal = ~(less(least, values[at]) | less(values[at], least))
+        place = lowest_bit(equal & free | 1 << FEW)
+        places[np.uint64(place)], free = tags[at], free & ~(1 << place)
+    for place in range(distances.shape[1]):
+        distances[row, place], slots[row, place] = lane(least, place), places[place]

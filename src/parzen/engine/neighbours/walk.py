@@ -1,6 +1,5 @@
 """Set up the neighbour loop, and share its queries between cores."""
 
-import math
 from collections.abc import Callable
 from typing import cast
 
@@ -11,10 +10,11 @@ from parzen.compiled.memory import aligned_empty
 from parzen.compiled.threads import run
 from parzen.engine.kdtree import LEAF, spatial_order, tile
 from parzen.engine.neighbours.loop import neighbour_loop, shortlist_capacity
+from parzen.engine.neighbours.shortlist import FEW
 from parzen.engine.pairs.distances import PACKET
 
 Receiver = Callable[[Integers, Floats, Floats, Integers], None]
-"""Takes some queries' rows, their radii, and their neighbours' distances and rows in no order."""
+"""Takes some queries' rows, their radii, and their neighbours' distances and rows in order."""
 
 _LONGEST_JOB = 0.4  # seconds, if nothing is pruned
 _VALUES_PER_JOB = 1 << 16
@@ -23,6 +23,12 @@ _SHORTLIST_VALUES = 1 << 18
 
 def pair_seconds(dimension: int) -> float:
     return 3e-11 + 2.2e-11 * dimension
+
+
+def nearest_first(distances: Floats, rows: Integers, k: int) -> tuple[Floats, Integers]:
+    """The k nearest on each line, in order."""
+    order = distances.argsort()[:, :k] + np.arange(0, rows.size, rows.shape[1])[:, None]
+    return distances.take(order), rows.take(order)
 
 
 class Walk:
@@ -38,7 +44,12 @@ class Walk:
         if single:
             leaves, length = self._tiles.coordinates.shape
             rounded = aligned_empty((leaves, length // 2)).view(np.float32)
-            rounded[:] = self._tiles.coordinates
+            exact, step = self._tiles.coordinates, 4 * _VALUES_PER_JOB // length + 1
+            run(
+                lambda at: np.copyto(rounded[at : at + step], exact[at : at + step]),
+                range(0, leaves, step),
+                points.size * 1e-9,
+            )
             self._tiles = self._tiles._replace(coordinates=cast(Floats, rounded))
 
     def search(
@@ -53,10 +64,13 @@ class Walk:
         rows = spatial_order(queries, self._ones)[0] if len(order) else np.arange(count)
         capacity, width = shortlist_capacity(most), most * listed
         one_query = (self._count + LEAF) * pair_seconds(dimension) + 3e-7 + 5e-9 * most
-        step = min(_VALUES_PER_JOB // most, PACKET * -(-count // (PACKET * 16)))
+        jobs = 2 if count * one_query < 4e-3 else 16
+        step = min(_VALUES_PER_JOB // most, PACKET * -(-count // (PACKET * jobs)))
         if dimension > 4 or not len(order):
             step = min(step, int(_LONGEST_JOB / one_query))
-        step = min(max(step - step % PACKET, PACKET), math.ceil(count / 2))
+        step = min(
+            max(step - step % PACKET, PACKET), -(-count // 2) if count * one_query > 3e-4 else count
+        )
         lanes = min(PACKET, step, _SHORTLIST_VALUES // capacity + 1)
 
         def evaluate(start: int) -> None:
@@ -73,6 +87,8 @@ class Walk:
                 *(queries, part, packet, lines, values, tags, radii, distances, slots),
             )
             places = slots.astype(np.int64)
+            if width > FEW:
+                distances, places = nearest_first(distances, places, width)
             receive(part, radii, distances, order.take(places) if len(order) else places)
 
         run(evaluate, range(0, count, step), count * one_query)
