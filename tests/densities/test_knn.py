@@ -25,6 +25,7 @@ KINDS = {
     "rounded line": normal(600, 1).round(),
     "plane": normal(600, 2),
     "rounded plane": normal(600, 2).round(),
+    "stretched": normal(600, 3) * [1, 5, 0],
     "wide": normal(600, 20),
 }
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -69,6 +70,19 @@ def test_the_automatic_k_is_accurate(d, error):
 def test_the_automatic_k_at_the_extremes():
     assert [pz.knn(normal(*shape)).k for shape in [(2,), (10,), (50, 300)]] == [2, 3, 3]
     assert pz.knn([[0, 0], [1, 2]], counts=[10**12, 5]).k == 1000
+
+
+def test_columns_in_different_units_are_scaled_unless_k_is_given():
+    data, queries, units = normal(3000, 2), normal(200, 2, seed=1), np.array([1e-3, 1e6])
+    density, plain = pz.knn(data * units), pz.knn(data, scale="spread")
+    expected = plain.pdf(queries) / units.prod()
+    np.testing.assert_allclose(density.pdf(queries * units), expected, rtol=1e-9)
+    assert density.scale == pytest.approx(units, rel=0.05)
+    assert repr(density) == "<knn of 2 variables: k = 83 (auto), columns scaled; n = 3,000>"
+    given = pz.knn(data * units, density.k, scale=density.scale)
+    np.testing.assert_allclose(given.pdf(queries * units), expected, rtol=1e-9)
+    for unscaled in (pz.knn(data), pz.knn(data * units, 5), pz.knn(data * units, scale=1)):
+        assert unscaled.scale.tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("k", ["auto", 1, 2, 5, 50])
@@ -233,6 +247,11 @@ def test_bad_arguments():
             pz.knn(TEXTBOOK, k)
     with pytest.raises(ValueError, match="metric='haversine'"):
         pz.knn(KINDS["plane"], metric="haversine")
+    for scale in (0, [1, 2, 3], "robust", None, [1, np.inf]):
+        with pytest.raises(ValueError, match=r"scale=.* each of the 2 columns"):
+            pz.knn(KINDS["plane"], scale=scale)
+    with pytest.raises(ValueError, match="only one distinct row"):
+        pz.knn([[3, 4]] * 5)
     with pytest.raises(ValueError, match="only one distinct value"):
         pz.knn([3, 3, 3])
     with pytest.raises(ValueError, match="jagged"):

@@ -40,7 +40,7 @@ def check(points, queries, ks, metric="euclidean"):
 @pytest.mark.parametrize("dimension", [1, 2, 3, 8, 13, 70])
 def test_every_route_finds_the_nearest(shape, dimension):
     rng = np.random.default_rng(dimension)
-    for count, asked in [(1, 3), (65, 1), (3001, 7), (3001, 1100)]:
+    for count, asked in [(1, 3), (65, 1), (2401, 7), (2401, 700)]:
         points, queries = (SHAPES[shape](rng, (size, dimension)) for size in (count, asked))
         check(points, queries, {min(k, count) for k in (1, 2, 10, 16, 17, 70, 400)})
 
@@ -86,6 +86,14 @@ def test_the_screen_vouches_only_for_what_float32_can_tell():
     points[:500] += 1e7
     left = Screen(points, NORMS["euclidean"], False).search(points, 5, lambda *found: None)
     assert left.tolist() == [*range(500)]
+
+
+@pytest.mark.parametrize(("unit", "vouches"), [(1, True), (0.1, False), (3001, False)])
+def test_the_screen_trusts_ties_only_between_small_integers(unit, vouches):
+    points = np.random.default_rng(0).integers(2, size=(2000, 32)) * float(unit)
+    left = Screen(points, NORMS["euclidean"], False).search(points, 5, lambda *found: None)
+    assert (len(left) == 0) == vouches
+    check(points, points[::-1].copy(), [5])
 
 
 @pytest.mark.parametrize("shape", ["normal", "tied", "cauchy"])

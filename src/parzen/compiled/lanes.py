@@ -91,7 +91,7 @@ def _llvm(name: str) -> Operation:
     return emit
 
 
-def _pick(comparison: str) -> Operation:
+def pick(comparison: str) -> Operation:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
 
@@ -147,14 +147,14 @@ fma = _operation(_llvm("fmuladd"))
 """a·b + c, rounded once on processors that can."""
 sqrt = _operation(_llvm("sqrt"))
 floor = _operation(_llvm("floor"))
-maximum = _operation(_pick(">"))
+maximum = _operation(pick(">"))
 """The larger of a and b; b if either is NaN."""
-minimum = _operation(_pick("<"))
+minimum = _operation(pick("<"))
 """The smaller of a and b; b if either is NaN."""
 less = _operation(_less, types.int64)
 total = _operation(_folded(ir.IRBuilder.fadd), types.float64)
-largest = _operation(_folded(_pick(">")), types.float64)
-smallest = _operation(_folded(_pick("<")), types.float64)
+largest = _operation(_folded(pick(">")), types.float64)
+smallest = _operation(_folded(pick("<")), types.float64)
 add_to_exponent = _operation(
     _on_bits(lambda builder, constant, a, b: builder.add(a, builder.shl(b, constant(52))))
 )

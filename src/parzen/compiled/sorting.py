@@ -4,23 +4,20 @@ from typing import Any
 
 from llvmlite import ir
 
-from parzen.compiled.lanes import operation_from
+from parzen.compiled.lanes import operation_from, pick
+
+_least, _greatest = pick("<"), pick(">")
 
 
 def _shuffled(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), len(picks))(picks))
 
 
-def _least(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
-
-
 def _exchange(builder: Any, vector: Any, flip: int) -> Any:
     """Put each lane in order with the one whose index differs by the bits `flip`."""
     width, deciding = vector.type.count, flip & -flip
     partners = _shuffled(builder, vector, vector, [i ^ flip for i in range(width)])
-    low = _least(builder, vector, partners)
-    high = builder.select(builder.fcmp_ordered(">", vector, partners), vector, partners)
+    low, high = _least(builder, vector, partners), _greatest(builder, vector, partners)
     return _shuffled(builder, low, high, [i + width * bool(i & deciding) for i in range(width)])
 
 
@@ -57,3 +54,18 @@ def keep_least(typing: Any, kept: Any, new: Any) -> Any:
         return _shuffled(builder, vector, vector, places)
 
     return kept(kept, new), lower
+
+
+@operation_from
+def insert(typing: Any, kept: Any, number: Any) -> Any:
+    """`keep_least` for one new number."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        old, width = values[0], kept.width
+        new = builder.insert_element(old, values[1], ir.IntType(32)(0))
+        earlier = _shuffled(builder, old, new, [width, *range(width - 1)])
+        return _least(
+            builder, old, _greatest(builder, earlier, _shuffled(builder, new, new, [0] * width))
+        )
+
+    return kept(kept, number), lower

@@ -14,6 +14,7 @@ from parzen.data.sample import Sample
 from parzen.data.tables import Array
 from parzen.engine.neighbours.equal_rows import equal_rows, hashes
 from parzen.engine.neighbours.search import Neighbours
+from parzen.engine.routes import middle_of
 from parzen.kernels import kernel_named
 from parzen.selection.blur import sharpened
 
@@ -25,15 +26,17 @@ _QUERIES_AT_ONCE = 1 << 16
 
 
 class Balls:
-    def __init__(self, sample: Sample, k: int, metric: str) -> None:
+    def __init__(self, sample: Sample, k: int, metric: str, scale: Floats | None) -> None:
+        self._units = None if scale is None else (middle_of(sample.points), scale)
         points, masses = sample.points, sample.counts
         if sample.box.low == sample.box.high:
             raise ValueError(
                 f"data has only one distinct {'value' if points.shape[1] == 1 else 'row'}, so no "
                 "ball has a size; give at least two, or use kde with a bandwidth"
             )
-        self._k, self._size = k, sample.size
-        self._ball = kernel_named("tophat", metric, points.shape[1])
+        ball = kernel_named("tophat", metric, points.shape[1]).log_volume(points.shape[1])
+        stretch = 0.0 if scale is None else np.log(scale).sum()
+        self._k, self._log_factor = k, math.log(k / sample.size) - ball - stretch
         self._few, self._crowd = min(max(k // 2, 1), _FEW_VALUES), max(k, 2)
         if masses is None and sample.weights is not None:
             masses = sample.weights * (sample.size / sample.mass * (1 + _SLACK))
@@ -45,13 +48,14 @@ class Balls:
                 distinct, held = _merged(_unblurred(distinct, held), held)
             if self._tied or masses is not None:
                 points, masses = distinct, held
+        points = self._scaled(points)
         self._masses = np.broadcast_to(1.0, len(points)) if masses is None else masses
         self._observations = Neighbours(points, metric, masses)
         self._values = self._observations if masses is None else Neighbours(points, metric)
 
     def log_densities(self, queries: Floats) -> Floats:
         """For finite queries."""
-        places = None
+        queries, places = self._scaled(queries), None
         if self._tied:  # then the queries are often the data, and as tied
             queries, places = equal_rows(queries)
         radii = self._observations.radii(queries, self._k)
@@ -65,13 +69,20 @@ class Balls:
             part = rows[start : start + _QUERIES_AT_ONCE]
             radii[part], mass = self._widened(queries[part], radii[part])
             held.append(mass)
-        dimension = queries.shape[1]
         logs = np.log(radii, out=radii)
-        logs *= -dimension
-        logs += math.log(self._k / self._size) - self._ball.log_volume(dimension)
+        logs *= -queries.shape[1]
+        logs += self._log_factor
         if held:
             logs[rows] += np.log(np.concatenate(held) / self._k)
         return logs if places is None else logs[places]
+
+    def _scaled(self, points: Floats) -> Floats:
+        if self._units is None:
+            return points
+        centre, scale = self._units
+        with np.errstate(over="ignore"):
+            scaled: Floats = np.nan_to_num((points - centre) / scale, copy=False)
+        return scaled
 
     def _widened(self, queries: Floats, radii: Floats) -> tuple[Floats, Floats]:
         """The wider radii, and the mass to put in the place of k."""

@@ -13,7 +13,7 @@ from parzen.densities.grids import even_axis
 from parzen.densities.regions import Region
 from parzen.densities.storage import State
 from parzen.engine.neighbours.search import NORMS
-from parzen.selection.neighbour_count import count_for
+from parzen.selection.neighbour_count import count_for, scale_for
 
 _MARGIN = 0.1  # of the data's range, on each side of a grid
 _EVEN_POINTS, _QUANTILE_POINTS, _LEVEL_DRAWS = 512, 1024, 4096
@@ -24,6 +24,7 @@ def knn(
     k: Any = "auto",
     *,
     metric: str = "euclidean",
+    scale: Any = "auto",
     weights: Any = None,
     counts: Any = None,
 ) -> "NeighbourDensity":
@@ -38,11 +39,14 @@ def knn(
     ----------
     data
         n values, or a table of shape (n, d). Rows with a missing value are left out and counted.
-        Distances are in the data's units, so columns should be on comparable scales.
     k
         A whole number from 1 to n, or "auto" for 0.4·n^(4/(d + 4)).
     metric
         "euclidean", "manhattan" or "chebyshev".
+    scale
+        The length that counts as 1 on each axis: numbers, or "spread" for each column's robust
+        deviation. "auto" is "spread" if k is automatic and the spreads differ more than twofold,
+        and otherwise 1. The result is always a density in the data's units.
     weights, counts
         For each row, its importance or else how often it occurred. Either may name a column.
         With weights, n is the effective sample size, and the ball holds k/n of the weight.
@@ -52,7 +56,9 @@ def knn(
     [0.075, 0.0375, 0.15]
     """
     sample = sample_of(data, weights, counts)
-    return NeighbourDensity(sample, count_for(sample, k), metric, isinstance(k, str))
+    automatic = isinstance(k, str)
+    k = count_for(sample, k)
+    return NeighbourDensity(sample, k, metric, scale_for(sample, scale, not automatic), automatic)
 
 
 def restore(state: State) -> "NeighbourDensity":
@@ -62,8 +68,8 @@ def restore(state: State) -> "NeighbourDensity":
     if sample.kept is not None or len(state.columns) != len(sample.columns):
         raise ValueError("its arrays do not match")
     sample = sample._replace(columns=state.columns, missing=state.missing)
-    k = count_for(sample, settings["k"])
-    return NeighbourDensity(sample, k, settings["metric"], bool(settings["automatic"]))
+    k, scale = count_for(sample, settings["k"]), scale_for(sample, arrays["scale"], True)
+    return NeighbourDensity(sample, k, settings["metric"], scale, bool(settings["automatic"]))
 
 
 def _refuse(question: str) -> NoReturn:
@@ -76,14 +82,16 @@ def _refuse(question: str) -> NoReturn:
 class NeighbourDensity(Density):
     """A kNN estimate. It answers `pdf`, `logpdf`, `grid` and `plot`."""
 
-    __slots__ = ("_automatic", "_balls", "_k", "_metric", "_sample")
+    __slots__ = ("_automatic", "_balls", "_k", "_metric", "_sample", "_scale")
 
-    def __init__(self, sample: Sample, k: int, metric: str, automatic: bool) -> None:
+    def __init__(
+        self, sample: Sample, k: int, metric: str, scale: Floats | None, automatic: bool
+    ) -> None:
         if not isinstance(metric, str) or metric not in NORMS:
             raise ValueError(f"metric={metric!r} is unknown to knn; use one of {', '.join(NORMS)}")
         super().__init__(sample.columns, sample.n, sample.missing)
         self._sample, self._k, self._metric, self._automatic = sample, k, metric, automatic
-        self._balls = Balls(sample, k, metric)
+        self._scale, self._balls = scale, Balls(sample, k, metric, scale)
 
     @property
     def k(self) -> int:
@@ -94,6 +102,11 @@ class NeighbourDensity(Density):
     def metric(self) -> str:
         """The metric's name."""
         return self._metric
+
+    @property
+    def scale(self) -> Floats:
+        """The length that counts as 1 on each axis."""
+        return np.ones(self.dimension) if self._scale is None else self._scale.copy()
 
     def quantile(self, p: Any) -> NoReturn:
         _refuse("quantiles")
@@ -115,6 +128,7 @@ class NeighbourDensity(Density):
             f"<knn of {', '.join(map(repr, names)) if 0 < len(names) <= 6 else subject}: "
             + f"k = {self._k:,}{' (auto)' * self._automatic}"
             + f", {self._metric} metric" * (self._metric != "euclidean")
+            + ", columns scaled" * (self._scale is not None)
             + f"; n = {self.n:,}"
             + f", effectively {size:,.0f}" * (size != self.n)
             + f"; {self.missing:,} missing" * bool(self.missing)
@@ -124,8 +138,8 @@ class NeighbourDensity(Density):
     def __reduce__(self) -> tuple[object, ...]:
         return NeighbourDensity, self._recipe()
 
-    def _recipe(self) -> tuple[Sample, int, str, bool]:
-        return self._sample, self._k, self._metric, self._automatic
+    def _recipe(self) -> tuple[Sample, int, str, Floats | None, bool]:
+        return self._sample, self._k, self._metric, self._scale, self._automatic
 
     def _logpdf(self, queries: Floats) -> Floats:
         if len(queries) and extent(queries):
@@ -183,7 +197,7 @@ class NeighbourDensity(Density):
         _refuse("conditional")
 
     def _state(self) -> State:
-        sample, arrays = self._sample, {"points": self._sample.points}
+        sample, arrays = self._sample, {"points": self._sample.points, "scale": self.scale}
         if sample.counts is not None:
             arrays["counts"] = sample.counts
         elif sample.weights is not None:

@@ -1,11 +1,17 @@
-"""How many neighbours a kNN estimate should reach."""
+"""How many neighbours a kNN estimate should reach, and in what units."""
 
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.extent import Box
 from parzen.data.sample import Sample
+from parzen.selection.spread import robust_deviations
 
 _FEWEST = 3  # with fewer, the estimate's variance is infinite
+_COMPARABLE = 2.0  # a ratio of spreads that costs a round ball little accuracy
 _MOST = 1000  # for several variables, where cost grows with k; the noise is then down to 3%
 
 
@@ -31,6 +37,37 @@ def count_for(sample: Sample, k: Any) -> int:
             f"{most:,}, the {effective}number of observations"
         )
     return int(float(k))
+
+
+def scale_for(sample: Sample, scale: Any, k_is_given: bool) -> Floats | None:
+    """The length that counts as 1 on each axis, or None to keep the data's units."""
+    dimension = len(sample.columns)
+    if isinstance(scale, str) and scale in ("auto", "spread"):
+        if dimension == 1 or (scale == "auto" and k_is_given):
+            return None
+        spreads = _spreads(sample)
+        comparable = spreads.max() / _COMPARABLE <= spreads.min()
+        return None if comparable and scale == "auto" else spreads
+    try:
+        lengths = np.broadcast_to(np.array(scale, float), dimension).copy()
+    except (TypeError, ValueError):
+        lengths = np.zeros(1)
+    if not ((lengths > 0) & (lengths < np.inf)).all():
+        raise ValueError(
+            f"scale={scale!r} is not a scale; give 'auto', 'spread', 1 for the data's units, or a "
+            f"positive length for each of the {dimension} columns"
+        )
+    return None if (lengths == 1).all() else lengths
+
+
+def _spreads(sample: Sample) -> Floats:
+    """A constant column takes the largest spread of the others."""
+    low, high = np.array(sample.box)
+    spreads, varying = np.zeros(len(low)), low < high
+    box = Box((low[varying] / 2).tolist(), (high[varying] / 2).tolist())  # no range overflows
+    halved = sample._replace(points=sample.points[:, varying] / 2, box=box)
+    spreads[varying] = 2 * robust_deviations(halved)
+    return np.where(spreads > 0, spreads, spreads.max() or 1.0)
 
 
 def _observations(size: float) -> int:

@@ -23,9 +23,20 @@ from parzen.compiled.jit import (
     inline,
     loop,
 )
-from parzen.compiled.lanes import Lanes, less, load, lowest_bit, splat, store, where, widened
+from parzen.compiled.lanes import (
+    Lanes,
+    bit_count,
+    lane,
+    less,
+    load,
+    lowest_bit,
+    splat,
+    store,
+    where,
+    widened,
+)
 from parzen.compiled.memory import scratch
-from parzen.compiled.sorting import keep_least
+from parzen.compiled.sorting import insert, keep_least
 from parzen.engine.kdtree import LEAF
 from parzen.engine.neighbours.shortlist import FEW, STRIDE, append, arrange, cut_back
 from parzen.engine.pairs.distances import PACKET, accumulate, to_box
@@ -33,11 +44,13 @@ from parzen.engine.pairs.distances import PACKET, accumulate, to_box
 _STACK = PACKET + 64
 _FOUND, _LEAST = PACKET * LEAF, PACKET * FEW
 _BOXES_PAY = 16  # with more axes, a box near the leaves costs as much as it saves
+SLACK = 0.125  # the spare share of mass that a shortlist may keep until its last cut
+_ONE_BY_ONE = 4  # so few new points are inserted sooner than the whole leaf is sorted
 _SLOTS = np.arange(float(LEAF))
 
 
 def shortlist_capacity(most: int) -> int:
-    """Room for one query, if `most` points always hold the needed mass."""
+    """Room for one query, if `most` points always hold the needed mass and its `SLACK`."""
     return -(-(2 * most + 8 + 2 * LEAF + STRIDE) // 8) * 8
 
 
@@ -144,7 +157,7 @@ def neighbour_loop(norm: int, weighted: bool, single: bool) -> Callable[..., Non
         dimension, first_leaf, lanes = len(ones), len(split_axes), len(lines)
         capacity = len(values) // lanes
         few = not weighted and need <= FEW  # then `least` holds the nearest distances, in order
-        slack = 0.0 if weighted or few else 0.125 * need
+        slack = 0.0 if few else SLACK * need
         first_due = 1 if weighted else capacity - LEAF - STRIDE if few else int(need)
         for start in range(0, len(rows), lanes):
             size = len(rows) - start if len(rows) - start < lanes else lanes
@@ -211,18 +224,32 @@ def neighbour_loop(norm: int, weighted: bool, single: bool) -> Callable[..., Non
                     near &= near - 1
                     new = load(found, i * LEAF, LEAF)
                     chosen = less(new, limits[i]) & real
+                    end, best = ends[i], load(least, i * FEW, FEW)
+                    if few and bit_count(chosen) <= _ONE_BY_ONE:
+                        while chosen:
+                            slot = lowest_bit(chosen)
+                            chosen &= chosen - 1
+                            distance = found[np.uint64(i * LEAF + slot)]
+                            best = insert(best, distance)
+                            values[np.uint64(end)] = distance
+                            tags[np.uint64(end)] = leaf * LEAF + slot
+                            end += 1
+                    elif few:
+                        best = keep_least(best, where(chosen, new, math.inf))
+                        chosen &= ~less(lane(best, int(need) - 1), new) if distances.size else 0
                     if few:
-                        best = keep_least(load(least, i * FEW, FEW), where(chosen, new, math.inf))
                         store(least, i * FEW, best)
-                        limits[i] = least[i * FEW + int(need) - 1]
-                        if not distances.size:
-                            continue
-                        chosen &= ~less(limits[i], new)
-                    if weighted:
-                        new_tags = load(weights, leaf * LEAF, LEAF)
-                    else:
-                        new_tags = load(_SLOTS, 0, LEAF) + leaf * LEAF
-                    end = append(values, tags, ends[i], chosen, new, new_tags)
+                        limits[i] = least[np.uint64(i * FEW + int(need) - 1)]
+                    if chosen and weighted:
+                        end = append(
+                            values, tags, end, chosen, new, load(weights, leaf * LEAF, LEAF)
+                        )
+                    elif chosen:
+                        end = append(
+                            values, tags, end, chosen, new, load(_SLOTS, 0, LEAF) + leaf * LEAF
+                        )
+                    if few and not distances.size:
+                        continue
                     if end >= due[i]:
                         first = i * capacity
                         end, limits[i] = cut_back(values, tags, first, end, need, slack, weighted)

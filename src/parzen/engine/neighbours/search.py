@@ -10,6 +10,7 @@ from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.threads import lazy
 from parzen.engine.kdtree import tree_seconds
 from parzen.engine.neighbours.line import Windows
+from parzen.engine.neighbours.loop import SLACK
 from parzen.engine.neighbours.screen import Screen, candidates_for, spread_exponent
 from parzen.engine.neighbours.walk import Receiver, Walk, pair_seconds
 from parzen.engine.pairs.distances import CHEBYSHEV, EUCLIDEAN, MANHATTAN
@@ -75,10 +76,19 @@ class Neighbours:
 
         if weights is None:
             self._search(queries, int(need), False, receive)
-        elif len(queries):
+        else:
             need = min(need, self._lightest[-1] * (1 - 1e-11))  # whatever the order of the sum
-            most = int(self._lightest.searchsorted(need)) + 2
-            self._walk(queries, weights).search(self._scaled(queries), need, most, False, receive)
+            enough, most = (self._lightest.searchsorted([need, need * (1 + SLACK)]) + 2).tolist()
+
+            def weigh(part: Integers, _: Floats, found: Floats, rows: Integers) -> None:
+                last = (weights[rows[:, :-1]].cumsum(axis=1) < need).sum(axis=1)
+                receive(part, found[np.arange(len(part)), last])
+
+            if self._worth_a_screen(queries, enough):
+                self._search(queries, enough, True, weigh)
+            elif len(queries):
+                walk = self._walk(queries, weights)
+                walk.search(self._scaled(queries), need, most, False, receive)
         if len(far := self._overflowed(radii)):
             radii[far] = _divided(self._coarse.radii(queries[far] * _COARSER, need), _COARSER)
         return radii
@@ -87,13 +97,8 @@ class Neighbours:
         return Neighbours, (self._points, self._metric, self._weights)
 
     def _search(self, queries: Floats, k: int, listed: bool, receive: Receiver) -> None:
-        (count, dimension), left = self._points.shape, np.arange(len(queries))
-        queries = self._scaled(queries)
-        if (
-            dimension >= _MANY_AXES
-            and len(left) >= _MANY_QUERIES
-            and 32 * candidates_for(k) <= count
-        ):
+        left, queries = np.arange(len(queries)), self._scaled(queries)
+        if self._worth_a_screen(queries, k):
             ordered = self._worth_a_tree(queries)
             screen = self._once(
                 ("screen", ordered),
@@ -113,9 +118,14 @@ class Neighbours:
             lambda: Walk(self._scaled(self._points), weights, self._norm, ordered, single=False),
         )
 
+    def _worth_a_screen(self, queries: Floats, k: int) -> bool:
+        many = queries.shape[1] >= _MANY_AXES and len(queries) >= _MANY_QUERIES
+        return many and 32 * candidates_for(k) <= len(self._points)
+
     def _worth_a_tree(self, queries: Floats) -> bool:
         (count, dimension), asked = self._points.shape, len(queries)
         saving = asked * count * pair_seconds(dimension) * (1.0 if dimension <= 8 else 0.2)
+        saving += asked * min(count * 5e-10, 5e-7)  # a tree meets the nearest points first
         return bool(tree_seconds(count, asked) < saving)
 
     def _once(self, key: object, build: Callable[[], Built]) -> Built:

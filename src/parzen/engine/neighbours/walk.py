@@ -16,7 +16,7 @@ from parzen.engine.pairs.distances import PACKET
 Receiver = Callable[[Integers, Floats, Floats, Integers], None]
 """Takes some queries' rows, their radii, and their neighbours' distances and rows in order."""
 
-_LONGEST_JOB = 0.4  # seconds, if nothing is pruned
+_LONGEST_JOB = 0.4  # seconds
 _VALUES_PER_JOB = 1 << 16
 _SHORTLIST_VALUES = 1 << 18
 
@@ -63,14 +63,7 @@ class Walk:
         count, dimension = queries.shape
         rows = spatial_order(queries, self._ones)[0] if len(order) else np.arange(count)
         capacity, width = shortlist_capacity(most), most * listed
-        one_query = (self._count + LEAF) * pair_seconds(dimension) + 3e-7 + 5e-9 * most
-        jobs = 2 if count * one_query < 4e-3 else 16
-        step = min(_VALUES_PER_JOB // most, PACKET * -(-count // (PACKET * jobs)))
-        if dimension > 4 or not len(order):
-            step = min(step, int(_LONGEST_JOB / one_query))
-        step = min(
-            max(step - step % PACKET, PACKET), -(-count // 2) if count * one_query > 3e-4 else count
-        )
+        step, seconds = self._share(count, most)
         lanes = min(PACKET, step, _SHORTLIST_VALUES // capacity + 1)
 
         def evaluate(start: int) -> None:
@@ -91,4 +84,17 @@ class Walk:
                 distances, places = nearest_first(distances, places, width)
             receive(part, radii, distances, order.take(places) if len(order) else places)
 
-        run(evaluate, range(0, count, step), count * one_query)
+        run(evaluate, range(0, count, step), seconds)
+
+    def _share(self, queries: int, most: int) -> tuple[int, float]:
+        """The queries in a job, and roughly the seconds that all the jobs take."""
+        dimension = len(self._ones)
+        at_leaves = (self._count + LEAF) * pair_seconds(dimension)
+        if len(self._tiles.order):
+            at_leaves = min(at_leaves, 2e-8 * 2.0 ** min(dimension, 60))
+        one_query = at_leaves + 1e-7 + 8e-9 * most
+        seconds = queries * one_query
+        jobs = 1 if seconds < 3e-4 else 2 if seconds < 4e-3 else 16
+        step = min(_VALUES_PER_JOB // most, int(_LONGEST_JOB / one_query))
+        step = min(max(min(step, -(-queries // jobs)), PACKET), -(-queries // min(jobs, 2)))
+        return step + -step % PACKET * (step > PACKET), seconds
