@@ -52,6 +52,12 @@ def test_the_true_family_is_seldom_rejected():
     assert np.mean(rejected) < 0.025
 
 
+def test_weights_that_follow_the_values_do_not_mislead_it():
+    samples = np.random.default_rng(0).normal(size=(60, 2000))
+    verdicts = [pz.rank_families(x, "normal", weights=np.exp(0.7 * x)).fits for x in samples]
+    assert verdicts.count(False) <= 3
+
+
 @pytest.mark.parametrize("n", [50, 30_000])
 def test_the_distance_is_kolmogorovs(n):
     data = np.random.default_rng(1).gamma(4, size=n)

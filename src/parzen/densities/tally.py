@@ -3,16 +3,15 @@
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
+from parzen.engine.steps import count_steps
 
-_BLOCK = 1 << 15
+_MOST_STEPS = 1 << 22
 
 
 def tally(line: Floats, masses: Floats | None, low: float, high: float) -> tuple[Floats, Floats]:
     """The distinct values of `line`, from `low` to `high`, and the mass or count of each."""
-    if high - low < min(_BLOCK, 4 * len(line)):
-        totals = _tally_steps(line, masses, low, int(high - low) + 1)
-        if totals is not None:
-            return np.flatnonzero(totals).astype(np.float64) + low, totals[totals > 0]
+    if (totals := _by_steps(line, masses, low, high)) is not None:
+        return np.flatnonzero(totals).astype(np.float64) + low, totals[totals > 0]
     order = None if masses is None else np.argsort(line)
     ordered = np.sort(line) if order is None else line[order]
     starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
@@ -21,16 +20,18 @@ def tally(line: Floats, masses: Floats | None, low: float, high: float) -> tuple
     return ordered[starts] + 0.0, np.add.reduceat(masses[order], starts)
 
 
-def _tally_steps(line: Floats, masses: Floats | None, low: float, size: int) -> Floats | None:
-    """The mass at low, low + 1, and so on, if there are no other values."""
-    totals = np.zeros(size)
-    for start in range(0, len(line), _BLOCK):
-        part = slice(start, start + _BLOCK)
-        steps = (line[part] - low).astype(np.int64)
-        if not (steps + low == line[part]).all():
-            return None
-        totals += np.bincount(steps, None if masses is None else masses[part], size)
-    return totals
+def _by_steps(line: Floats, masses: Floats | None, low: float, high: float) -> Floats | None:
+    few = high - low < min(_MOST_STEPS, 4 * len(line))
+    return count_steps(line, masses, low, int(high - low) + 1) if few else None
+
+
+def _ranked(line: Floats) -> tuple[Floats, Integers]:
+    """The distinct values, and the place of each of `line` among them."""
+    low = float(line.min())
+    if (totals := _by_steps(line, None, low, float(line.max()))) is None:
+        return np.unique(line, return_inverse=True)
+    places = np.cumsum(totals > 0) - 1
+    return np.flatnonzero(totals).astype(np.float64) + low, places[(line - low).astype(np.int64)]
 
 
 class RowIndex:
@@ -38,26 +39,23 @@ class RowIndex:
 
     def __init__(self, points: Floats) -> None:
         # Renumbering after each column keeps the keys small, however many columns there are.
-        self._stages: list[tuple[Floats, Integers]] = []
-        self.ranks: Integers = np.zeros(len(points), np.int64)
-        for line in points.T:
-            values = np.unique(line)
-            keys = self.ranks * len(values) + values.searchsorted(line)
-            self._stages.append((values, known := np.unique(keys)))
-            self.ranks = known.searchsorted(keys)
+        self._first, self.ranks = _ranked(np.ascontiguousarray(points[:, 0]))
+        self._stages: list[tuple[Floats, Floats]] = []
+        for line in points.T[1:]:
+            values, places = _ranked(np.ascontiguousarray(line))
+            known, self.ranks = _ranked(self.ranks * float(len(values)) + places)
+            self._stages.append((values, known))
 
     def find(self, points: Floats) -> Integers:
         """The number of each row, or −1."""
-        ranks = None
-        for line, (values, known) in zip(points.T, self._stages, strict=True):
+        ranks = _find(self._first, points[:, 0])
+        for line, (values, known) in zip(points.T[1:], self._stages, strict=True):
             places = _find(values, line)
-            if ranks is not None:
-                places = _find(known, np.where(places < 0, -1, ranks * len(values) + places))
-            ranks = places
-        return np.asarray(ranks)
+            ranks = _find(known, np.where(places < 0, -1.0, ranks * float(len(values)) + places))
+        return ranks
 
 
-def _find(known: Floats | Integers, wanted: Floats | Integers) -> Integers:
+def _find(known: Floats, wanted: Floats) -> Integers:
     places = known[:-1].searchsorted(wanted)
     places[known[places] != wanted] = -1
     return places

@@ -94,4 +94,6 @@ def _mark(side: Axis, values: NDArray[Any]) -> None:
         texts = [*map(plain_text, values)]
         side.set_ticks(_places(values), texts, parse_math=False, usetex=False)
     elif values.dtype.kind == "i":
-        side.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+        side.set_major_locator(
+            MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+        )

@@ -22,6 +22,8 @@ class Cells:
     above: Floats
     holes: Floats = field(default_factory=lambda: np.empty((2, 0)))
     """The low and the high edges of intervals whose observations are not among these."""
+    squares: Floats | None = None
+    """If observations differ in weight, the variance of each mass, in any unit."""
 
     @property
     def exact(self) -> bool:
@@ -32,7 +34,7 @@ class Cells:
 
     def take(self, rows: Integers) -> "Cells":
         parts = self.values[rows], self.masses[rows], self.below[rows], self.above[rows]
-        return Cells(*parts, self.holes)
+        return Cells(*parts, self.holes, None if self.squares is None else self.squares[rows])
 
     def standardised(self, origin: float, span: float) -> "Cells":
         if (origin, span) == (0, 1):

@@ -36,6 +36,12 @@ class Judge:
         # From the groups' standard residuals to the terms of Anderson and Darling's statistic.
         weights = np.sqrt((shares[1:] + shares[:-1]) / 2 / (below * (1 - below)))
         self._terms = weights[:, None] * np.tri(len(cuts), len(shares)) * self._roots
+        # What one observation weighs in each group, where 1 is usual.
+        self._units = np.ones(len(shares))
+        if cells.squares is not None:
+            self._units = (
+                np.add.reduceat(cells.squares, np.r_[0, cuts]) / shares / cells.squares.sum()
+            )
 
     def distance(self, model: Model) -> float:
         """Kolmogorov's: the largest difference between the cdfs, at the cells' edges."""
@@ -55,13 +61,18 @@ class Judge:
             places = starts[:, None] + stride * np.arange(_BRANCHES + 1)
 
     def accepts(self, model: Model, distance: float) -> bool:
-        size, masses = self._size, self._cells.masses[[0, -1]]
-        if distance > math.sqrt(math.log(2 / _DISTANCE_RISK) / (2 * size)):
+        size, masses = np.full(2, self._size), self._cells.masses[[0, -1]]
+        if distance > math.sqrt(math.log(2 / _DISTANCE_RISK) / (2 * self._size)):
             return False
         last = 2 * len(self._cells.values) - 1
         fitted = self._cdf(model, self._edges(model, np.array([0, 1, last - 1, last]))).clip(0, 1)
         beyond, reached = np.array([fitted[0], 1 - fitted[3]]), np.array([fitted[1], 1 - fitted[2]])
-        too_far = special.betainc(masses, size - masses + 1, reached) < _END_RISK
+        if (squares := self._cells.squares) is not None:  # count in observations like the outermost
+            units = np.maximum(
+                squares[[0, -1]] / squares.sum() * size / masses, self._units[[0, -1]]
+            )
+            size, masses = size / units, masses / units
+        too_far = special.betainc(masses, size - masses + 1, np.maximum(reached, 1e-16)) < _END_RISK
         # The ends of an exact uniform or Pareto sample are where its fit ends.
         too_far &= (reached > 0) | (model.family.fixed == 0) | (not self._cells.exact)
         too_short = (1 - beyond) ** size < _END_RISK / 10
@@ -124,7 +135,7 @@ class Judge:
         terms = self._terms - self._terms @ explained @ explained.T
         statistic = self._size * np.square(terms @ residuals[0]).sum()
         # Pearson's chi-square with the same first three moments.
-        form = terms @ terms.T
+        form = terms * self._units @ terms.T
         first, second, third = np.trace(form), (form * form).sum(), (form @ form * form).sum()
         df = second**3 / third**2
         return float(special.chdtrc(df, max((statistic - first) * second / third + df, 0)))

@@ -85,7 +85,9 @@ def of_values(sample: Sample, found: Tallied, step: float | None) -> Recording:
         if halves := _significant_halves(values, rows, step):
             step = 2 * float(halves[1].min())
     below, above = halves or (np.broadcast_to(step / 2, len(values)),) * 2
-    cells = Cells(values, masses, below, above)
+    cells = Cells(
+        values, masses, below, above, squares=None if sample.size == sample.n else masses**2 / rows
+    )
     counted = cells if whole and step >= 1 and sample.columns[0].plain else None
     return Recording(sample.columns[0], int(rows.sum()), sample.missing, cells, counted, step)
 
@@ -99,14 +101,23 @@ def of_histogram(histogram: Histogram) -> Recording:
     bins = histogram._bins
     (edges,), (column,) = bins.edges, bins.columns
     masses = np.r_[histogram.below, bins.counts, histogram.above]
+    squares = None
     if bins.errors is not None:
         largest = bins.errors.max()
         masses *= bins.counts.sum() / largest / np.square(bins.errors / largest).sum() / largest
+        squares = np.r_[masses[0], np.square(bins.errors / largest), masses[-1]]
+        squares[1:-1] *= masses[1:-1].sum() / squares[1:-1].sum()
 
     def cells(edges: Floats) -> Cells:
         halves, far = np.diff(edges) / 2, _ENDLESS * (edges[-1] - edges[0])
         values = np.r_[edges[0] - halves[0], edges[:-1] + halves, edges[-1] + halves[-1]]
-        every = Cells(values, masses, np.r_[far, halves, halves[-1]], np.r_[halves[0], halves, far])
+        every = Cells(
+            values,
+            masses,
+            np.r_[far, halves, halves[-1]],
+            np.r_[halves[0], halves, far],
+            squares=squares,
+        )
         return every.take(np.flatnonzero(masses))
 
     counted = None
