@@ -12,7 +12,7 @@ _FILLED_SHARE = 0.2
 
 
 class Labelled(NamedTuple):
-    """Distinct rows, class by class, in an order that does not depend on the one they came in."""
+    """Rows, class by class."""
 
     points: Floats
     codes: Integers
@@ -70,30 +70,33 @@ class Labelled(NamedTuple):
         return Labelled(self.points[rows], self.codes[rows], masses, own)
 
 
-def labelled_of(sample: Sample, codes: Integers) -> Labelled:
-    """Equal rows of a class become one.
+def labelled_of(sample: Sample, codes: Integers, merge: bool = True) -> Labelled:
+    """With `merge`, equal rows of a class become one, and their order no longer matters.
 
-    Leaving it out removes all its copies, or they would vouch for each other. Where rows are equal
-    by chance, as with a few coarse columns, it removes one.
+    Leaving such a row out removes all its copies, or they would vouch for each other. Where rows
+    are equal by chance, as with a few coarse columns, it removes one.
     """
-    order = _lexical_order(sample.points, codes)
-    points, codes = sample.points[order], codes[order]
     if sample.counts is not None:
-        masses = sample.counts[order]
+        masses = sample.counts
     elif sample.weights is not None:
-        masses = sample.weights[order] * (len(order) / sample.mass)
+        masses = sample.weights * (len(codes) / sample.mass)
     else:
-        masses = np.ones(len(order))
-    moved = np.r_[True, (points[1:] != points[:-1]).any(axis=1)]
-    starts = np.flatnonzero(moved | np.r_[True, codes[1:] != codes[:-1]])
-    own = merged = np.add.reduceat(masses, starts)
-    repeats = len(starts) < len(order) or sample.counts is not None
-    if repeats and _equal_by_chance(points[moved], len(starts)):
-        squares = masses if sample.counts is not None else masses * masses
-        own = np.minimum(np.add.reduceat(squares, starts) / merged, merged)
-    by_class = np.argsort(codes[starts], kind="stable")
-    rows = starts[by_class]
-    return Labelled(points[rows], codes[rows], merged[by_class], own[by_class])
+        masses = np.ones(len(codes))
+    rows, own = np.arange(len(codes)), masses
+    if merge:
+        order = _lexical_order(sample.points, codes)
+        points, masses = sample.points.take(order, axis=0), masses[order]
+        moved = np.r_[True, (points[1:] != points[:-1]).any(axis=1)]
+        starts = np.flatnonzero(moved | (np.diff(codes[order], prepend=-1) != 0))
+        squares = np.add.reduceat(masses if sample.counts is not None else masses**2, starts)
+        rows = order[starts]
+        own = masses = np.add.reduceat(masses, starts)
+        repeats = len(starts) < len(order) or sample.counts is not None
+        if repeats and _equal_by_chance(points[moved], len(starts)):
+            own = np.minimum(squares / masses, masses)
+    order = np.argsort(codes[rows].astype(np.min_scalar_type(codes.max())), kind="stable")
+    rows = rows[order]
+    return Labelled(sample.points.take(rows, axis=0), codes[rows], masses[order], own[order])
 
 
 def _lexical_order(points: Floats, codes: Integers) -> Integers:

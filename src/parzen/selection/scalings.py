@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
+from parzen.data.extent import extent
 from parzen.selection.labelled import Labelled
 from parzen.selection.outliers import standardised
 
@@ -41,7 +42,7 @@ class Columns(NamedTuple):
 
 def columns_of(rows: Labelled, few: Labelled) -> Columns:
     """`few` are some of the rows: enough for medians."""
-    low, high = rows.points.min(axis=0), rows.points.max(axis=0)
+    low, high = np.array(extent(rows.points))
     kept = np.flatnonzero(high - low > 4 * np.spacing(np.abs(high)))
     lines = few.points.T[kept]
     centres = _medians(lines, np.broadcast_to(few.masses, lines.shape))

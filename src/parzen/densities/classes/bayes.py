@@ -34,7 +34,7 @@ class Classifier(NamedTuple):
     doubt: float
     """The share of the probability that goes by the priors alone."""
     middle: Floats
-    extent: float
+    side: float
     """The middle and the longest side of the box around the rows, in those coordinates."""
 
     def log_probabilities(self, points: Floats) -> Floats:
@@ -50,7 +50,7 @@ class Classifier(NamedTuple):
 
     def _drawn_in(self, points: Floats) -> Floats:
         """Along their direction, from where rounding would put all rows at the same distance."""
-        points, reach = np.ascontiguousarray(points), _FARTHEST * self.extent
+        points, reach = np.ascontiguousarray(points), _FARTHEST * self.side
         if max(points.max() - self.middle.min(), self.middle.max() - points.min()) <= reach:
             return points
         offsets = points - self.middle

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
+from parzen.data.extent import extent
 from parzen.data.sample import Sample
 from parzen.densities.classes.bayes import Classifier
 from parzen.densities.classes.cells import Cells
@@ -54,7 +55,8 @@ def classifier_of(
                 f"scaling={scaling!r} does not work with a bandwidth for each axis; "
                 "give one number, or scaling=None"
             )
-    rows = labelled_of(sample, codes)
+    # Copies of a row would mislead a choice, and slow the search for tied neighbours.
+    rows = labelled_of(sample, codes, merge=bool(scaling) or smoothing is None or method == "knn")
     shares = _priors(priors, rows.totals())
     columns = scaler = trial = None
     if scaling:
@@ -70,9 +72,9 @@ def classifier_of(
     if smoothing is None:
         trial = trial or Judge(fitted, shares, _MOST_JUDGED).best(fitted.ladder())
         smoothing, doubt = trial.smoothing, trial.doubt * fitted.too_sure
-    low, high = rows.points.min(axis=0), rows.points.max(axis=0)
-    extent = float((high - low).max()) or 1.0
-    return Classifier(columns, scaler, fitted, smoothing, shares, doubt, low / 2 + high / 2, extent)
+    low, high = np.array(extent(rows.points))
+    side = float((high - low).max()) or 1.0
+    return Classifier(columns, scaler, fitted, smoothing, shares, doubt, low / 2 + high / 2, side)
 
 
 def _best_scaling(
