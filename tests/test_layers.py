@@ -12,6 +12,7 @@ LAYERS = [
     "engine",
     "selection",
     "densities",
+    "abstract",
     "plot",
     "sklearn",
     "scipy",

@@ -33,12 +33,13 @@ _HOMES = {
     "rank_families": "densities.parametric.ranking",
     "set_threads": "compiled.threads",
 }
+_PACKAGES = ("abstract", "plot")
 __all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "plot":
-        return import_module("parzen.plot")
+    if name in _PACKAGES:
+        return import_module(f"parzen.{name}")
     if name == "__version__":
         return import_module("importlib.metadata").version("parzen")
     if name not in _HOMES:
@@ -48,4 +49,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "plot"]
+    return [*__all__, *_PACKAGES]

@@ -54,7 +54,7 @@ def blend(cells: Cells, linear: bool, log_origin: float | None, turns: int = 1) 
     weights /= weights.sum()
     best = max((each for each in found if each.leverages is not None), key=lambda c: c.score)
     assert best.leverages is not None
-    logarithmic = weights @ [each.logarithmic for each in found] > 0.5
+    logarithmic = weights @ [each.logarithmic for each in found] > 0.25
     return Blend(weights @ [each.shares for each in found], best.leverages, bool(logarithmic))
 
 

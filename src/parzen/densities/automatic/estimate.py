@@ -214,7 +214,7 @@ class Automatic(Readings, Density):
         return origin + mean, (shares * (points - origin - mean) ** 2).sum(keepdims=True)
 
     def _modes(self) -> Floats:
-        return supported_peaks(self._continuous, self._line.size, self._axis.periodic)[:, None]
+        return supported_peaks(*self._line.shape, self._axis.periodic)[:, None]
 
     def _support(self) -> Box:
         return Box([self._axis.low], [self._axis.high])

@@ -7,10 +7,12 @@ import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.sample import Sample
-from parzen.densities.automatic.atoms import adjacent_rows, find_heaps, find_spikes
 from parzen.densities.automatic.bulk import Bulk
+from parzen.densities.automatic.dispersion import dispersion
 from parzen.densities.automatic.ends import End, find_end
+from parzen.densities.automatic.heaps import find_heaps
 from parzen.densities.automatic.rounding import Lattice, find_lattice, given_lattice
+from parzen.densities.automatic.spikes import adjacent_rows, find_spikes
 from parzen.densities.automatic.tally import Tally, tally_of
 from parzen.densities.automatic.wishes import Wishes
 from parzen.selection.ties import effective_size
@@ -33,6 +35,8 @@ class Remainder(NamedTuple):
     bulk: Bulk
     ends: tuple[End, End] | None
     """None on a cycle."""
+    heaping: float | None = None
+    """The round amount, if heaps on such amounts hide the shape."""
 
 
 def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder | None]:
@@ -52,23 +56,28 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
         tally, strays = _snapped(tally, lattice, wishes)
     values, size = tally.values, float(tally.masses.sum())
 
+    heaping = None
     if wishes.atoms is None:
         spikes = np.union1d(find_spikes(tally, lattice, zero), values.searchsorted(strays))
-        atoms = np.union1d(spikes, find_heaps(tally, lattice, zero, column.kind != "f"))
-        if len(values) == 2 and tally.rows.sum() > 4:
-            atoms = np.arange(2)
+        heaps, heaping = find_heaps(tally, lattice, zero, column.kind != "f")
+        atoms = np.union1d(spikes, heaps)
+        if len(values) - len(atoms) < 3 and tally.rows.sum() > 2 * len(values):
+            atoms = np.arange(len(values))
     else:
         spikes = atoms = _places_of(wishes.atoms, tally, lattice)
     masses = _without_atoms(tally, lattice, atoms, spikes)
     rest = np.flatnonzero(masses) if len(atoms) else slice(None)
-    if len(values[rest]) < 2:
+    if len(values[rest]) < 2 or len(atoms) == len(values):
         low, high = cycle[:2] if cycle else (float(values[0]), float(values[-1]))
         return Findings(lattice, low, high, bool(cycle), values, tally.masses / size), None
     shares = (tally.masses[atoms] - masses[atoms]) / size
     atoms, shares = atoms[shares > 0], shares[shares > 0]
-    bulk = _bulk(tally._replace(masses=masses).take(rest), lattice)
+    rows = tally.rows * (masses / tally.masses) if len(atoms) else tally.rows
+    bulk = _bulk(Tally(values, masses, rows).take(rest), lattice)
     if cycle:
-        return Findings(lattice, *cycle[:2], True, values[atoms], shares), Remainder(bulk, None)
+        return Findings(lattice, *cycle[:2], True, values[atoms], shares), Remainder(
+            bulk, None, heaping
+        )
 
     one_signed = column.kind != "M" and not values[0] < zero < values[-1]
     ends = []
@@ -81,7 +90,7 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
     findings = Findings(
         lattice, 0.0 - ends[0].bound, ends[1].bound + 0.0, False, values[atoms], shares
     )
-    return findings, Remainder(bulk, (ends[0], ends[1]))
+    return findings, Remainder(bulk, (ends[0], ends[1]), heaping)
 
 
 def _snapped(tally: Tally, lattice: Lattice, wishes: Wishes) -> tuple[Tally, Floats]:
@@ -134,14 +143,6 @@ def _bulk(tally: Tally, lattice: Lattice | None) -> Bulk:
     """Ties that rounding does not explain are copies, and say less than so many separate rows."""
     values, masses, rows = tally
     step = lattice.step if lattice else 0.0
-    if rows.max() > 1:
-        rows = np.minimum(rows, masses * (rows.sum() / masses.sum()) + 1)
-        pairs = float(rows @ (rows - 1))
-        # By rounding alone, as many pairs of rows would be one step apart as are tied.
-        adjacent = float(rows[1:] * rows[:-1] @ (np.diff(values) < 1.5 * step))
-        if pairs > 4 * adjacent + 10:
-            masses = masses * max(
-                1 / (1 + (pairs - adjacent) / rows.sum()), effective_size(masses) / masses.sum()
-            )
-            masses = masses * min(1.0, float(tally.masses.sum() / masses.sum()))
+    if (copies := dispersion(values, rows, step)) > 1:
+        masses = masses * min(max(1 / copies, effective_size(masses) / masses.sum()), 1.0)
     return Bulk(values, masses, step)

@@ -6,7 +6,8 @@ from typing import Any
 from parzen.data.columns import Column
 from parzen.data.sample import Sample, sample_of
 from parzen.densities.automatic.estimate import Automatic
-from parzen.densities.automatic.line import Line, fit_line, restore_line
+from parzen.densities.automatic.line import Line, restore_line
+from parzen.densities.automatic.line_fitting import fit_line
 from parzen.densities.automatic.tallied import Tallied
 from parzen.densities.automatic.wishes import Wishes, wishes_of
 from parzen.densities.storage import State

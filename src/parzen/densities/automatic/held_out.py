@@ -9,7 +9,8 @@ from parzen.data.sample import Sample
 from parzen.densities.automatic.bulk import Bulk
 from parzen.densities.automatic.ends import find_end
 from parzen.densities.automatic.findings import Remainder, find
-from parzen.densities.automatic.line import Line, fit_remainder
+from parzen.densities.automatic.line import Line
+from parzen.densities.automatic.line_fitting import fit_remainder
 from parzen.densities.automatic.wishes import Wishes
 
 _ISOLATED = 0.25  # a row that raises its own log-density by more gets a fit of its own

@@ -5,7 +5,7 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.engine.log_linear import LogLinear, piece_masses
 
-_LEAST_DEVIATIONS = 2.5
+_LEAST_ROWS, _LEAST_SURPRISE = 3.0, 3.5  # the second in log-likelihood
 
 
 def supported_peaks(curve: LogLinear, size: float, periodic: bool) -> Floats:
@@ -34,8 +34,12 @@ def supported_peaks(curve: LogLinear, size: float, periodic: bool) -> Floats:
             lower = np.flatnonzero(padded <= saddle) - 1
             after = int(lower.searchsorted(peak))
             hill = slice(max(lower[max(after - 1, 0)], 0), lower[after])
-            excess = np.maximum(masses[hill] - np.exp(saddle) * widths[hill], 0).sum()
-            if excess * size <= _LEAST_DEVIATIONS * np.sqrt(masses[hill].sum() * size):
+            rows = size * masses[hill].sum()
+            excess = size * np.maximum(masses[hill] - np.exp(saddle) * widths[hill], 0).sum()
+            if (
+                excess < _LEAST_ROWS
+                or rows * np.log(rows / max(rows - excess, 1e-9)) - excess < _LEAST_SURPRISE
+            ):
                 continue
         kept.append(peak)
     return np.sort(nodes[kept])

@@ -94,7 +94,10 @@ def _decimal_lattice(tally: Tally, gap: float) -> Lattice | None:
     values = tally.values
     if (digits := _digits(values, gap)) is None:
         return None
-    gaps = np.diff(np.rint(values * 10.0**digits)).astype(np.int64)
+    codes = np.rint(values * 10.0**digits)
+    if gap * 10.0**digits > 1000 and (_probe(codes) % 10 == 0).mean() > 0.5 and digits > 4:
+        return None  # significant digits, not a step
+    gaps = np.diff(codes).astype(np.int64)
     factor = 1 if (gaps == 1).any() else int(np.gcd.reduce(gaps))
     if len(gaps) * math.log(factor) < -math.log(_CHANCE) and tally.rows.mean() < 2:
         factor = 1

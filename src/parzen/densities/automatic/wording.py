@@ -57,7 +57,9 @@ def _range_in_words(line: Line, column: Column) -> str:
     if periodic:
         return f"on a cycle of {length_in_words(column, high - low)}"
     if (low, high) == (0, math.inf) and column.kind != "M":
-        return "positive" if 0 in line.findings.atoms or not line.findings.lattice else "from 0"
+        return (
+            "positive" if 0 in line.findings.atoms or not line.findings.lattice else "non-negative"
+        )
     words = []
     for word, end in ("from", low), ("to" if low > -math.inf else "up to", high):
         if math.isfinite(end):

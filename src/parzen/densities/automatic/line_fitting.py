@@ -1,0 +1,123 @@
+"""Fit one column."""
+
+import math
+
+import numpy as np
+
+from parzen.data.sample import Sample
+from parzen.densities.automatic import drawing
+from parzen.densities.automatic.blend import blend
+from parzen.densities.automatic.bulk import Bulk
+from parzen.densities.automatic.cells import LEVELS, Cells, cells_of
+from parzen.densities.automatic.findings import Findings, Remainder, find
+from parzen.densities.automatic.heaps import smoothed
+from parzen.densities.automatic.line import Line
+from parzen.densities.automatic.wishes import Wishes
+
+_SKEWED = 1.2  # one tail's length over the other's
+_WIDE_RANGE = 10.0  # of distances from the bound, below which a log scale is not worth a mention
+_MOST_HEAPS = 100_000
+_LEAST_HEAP = 0.5  # rows expected
+
+
+def fit_line(sample: Sample, axis: int, wishes: Wishes) -> Line:
+    if not sample.box.high[axis] / 2 - sample.box.low[axis] / 2 < 1e300:
+        raise ValueError(
+            f"{sample.label(axis)} spans more than 1e300; make fill values NaN, or change the unit"
+        )
+    findings, remainder = find(sample, axis, wishes)
+    if remainder is None:
+        return Line(findings, None)
+    if wishes.scale == "log" and (findings.periodic or -findings.low == findings.high == math.inf):
+        raise ValueError(
+            f"scale='log' needs a bound to measure from, and {sample.label(axis)} has none; give "
+            "bounds, or leave the scale automatic"
+        )
+    line = fit_remainder(findings, remainder, wishes.scale)
+    if remainder.heaping:
+        alike = wishes._replace(low=findings.low, high=findings.high, step=remainder.heaping)
+        coarse, rest = find(sample, axis, alike)
+        if rest:
+            return _with_outline(line, fit_remainder(coarse, rest, wishes.scale), sample.size)
+    return line
+
+
+def _with_outline(line: Line, coarse: Line, size: float) -> Line:
+    """Smooth the heaps by the fit to all rows rounded alike. Unseen round amounts get a share."""
+    lattice, (_, low, high, periodic, atoms, shares) = coarse.findings.lattice, line.findings
+    assert lattice
+    assert coarse.curve
+    line = line._replace(outline=(coarse.curve, coarse.size), logarithmic=coarse.logarithmic)
+    heaped = np.abs(lattice.nearest(atoms) - atoms) < 1e-6 * lattice.step
+    heaped &= (
+        ~np.isin(lattice.nearest(atoms), coarse.findings.atoms) & (atoms > low) & (atoms < high)
+    )
+    codes = lattice.codes(atoms[heaped])
+    if periodic or len(codes) < 2 or codes[-1] - codes[0] > _MOST_HEAPS:
+        return line
+    places = lattice.values(np.arange(codes[0], codes[-1] + 1))
+    cells = places - lattice.step / 2, places + lattice.step / 2
+    assert line.curve
+    whole = coarse.share * coarse.curve.between(*cells)
+    expected = np.maximum(whole - line.share * line.curve.between(*cells), whole / 10)
+    observed = np.zeros(len(places))
+    observed[(codes - codes[0]).astype(np.int64)] = shares[heaped] * size
+    wanted = (observed > 0) | ((expected * size > _LEAST_HEAP) & ~np.isin(places, atoms))
+    atoms = np.append(atoms[~heaped], places[wanted])
+    shares = np.append(shares[~heaped], smoothed(observed[wanted], expected[wanted]) / size)
+    order = atoms.argsort()
+    return line._replace(findings=line.findings._replace(atoms=atoms[order], shares=shares[order]))
+
+
+def fit_remainder(findings: Findings, remainder: Remainder, scale: str) -> Line:
+    bulk, ends, _ = remainder
+    if ends is None:
+        return _fit_cycle(findings, bulk)
+    cells = cells_of(bulk, -ends[0].reach, ends[1].reach)
+    origin = None if scale == "linear" else _log_origin(cells, remainder, scale == "log")
+    fit = blend(cells, scale != "log", origin)
+    tails = (ends[0].reach < ends[0].bound, ends[1].reach < ends[1].bound)
+    nodes, logs = drawing.curve_through(cells.edges, drawing.with_floor(cells, fit.shares, tails))
+    if tails[0]:
+        before = drawing.tail(cells, nodes[0], logs[0], findings.low, ends[0].fade)
+        nodes, logs = np.append(before[0][::-1], nodes), np.append(before[1][::-1], logs)
+    if tails[1]:
+        after = drawing.tail(cells, nodes[-1], logs[-1], findings.high, ends[1].fade)
+        nodes, logs = np.append(nodes, after[0]), np.append(logs, after[1])
+    near, far = np.sort(np.abs(cells.quantiles[[3, -4]] - (origin or 0.0)))
+    rising = origin is not None and (origin <= bulk.values[0] or findings.high == 0)
+    logarithmic = scale == "log" or bool(fit.logarithmic and rising and far > _WIDE_RANGE * near)
+    curve, influence = drawing.normalised(nodes, logs), (cells.edges, fit.leverages)
+    return Line(findings, curve, bulk.size, logarithmic, influence=influence)
+
+
+def _fit_cycle(findings: Findings, bulk: Bulk) -> Line:
+    low, high = findings.low, findings.high
+    start = low if bulk.low >= low and bulk.high <= high and not bulk.step else bulk.low
+    cells = cells_of(bulk, start, start + (high - low))
+    tiled, count = cells.tiled(), len(cells.counts)
+    fit = blend(tiled, True, None, turns=3)
+    shares, widths = fit.shares[count:-count], np.diff(cells.edges)
+    masses = shares / shares.sum() * bulk.size + widths / widths.sum()
+    nodes, logs = drawing.curve_through(tiled.edges, np.tile(masses / masses.sum(), 3))
+    cut = np.r_[low, nodes[(nodes > low) & (nodes < high)], high]
+    logs = np.asarray(np.interp(cut, nodes, logs))
+    logs[0] = logs[-1] = logs[0 if start < low else -1]
+    influence = tiled.edges, np.tile(fit.leverages[count:-count], 3)
+    return Line(findings, drawing.normalised(cut, logs), bulk.size, influence=influence)
+
+
+def _log_origin(cells: Cells, remainder: Remainder, forced: bool) -> float | None:
+    """The bound or edge from which a long tail leads away, if there is one."""
+    low, first, middle, third, high = cells.quantiles[
+        [3, LEVELS // 4, LEVELS // 2, -1 - LEVELS // 4, -4]
+    ]
+    assert remainder.ends
+    sides = [(high - middle, -1, remainder.ends[0]), (middle - low, 1, remainder.ends[1])]
+    for length, sign, end in sorted(sides, reverse=True):
+        if forced or length > _SKEWED * (high - low - length):
+            if end.reach >= end.bound - remainder.bulk.step or (forced and end.bound < math.inf):
+                return sign * end.bound
+            if end.fade:
+                return float(sign * (end.reach + (third - first) / 2))
+    return None
