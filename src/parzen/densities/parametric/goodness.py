@@ -95,6 +95,8 @@ class Judge:
         open_ended = np.isinf(edges[first]) | np.isinf(edges[last])
         drawn = (observed > expected) & (expected * self._size < 1) & ~open_ended
         surprise[drawn & (observed * self._size < 2 * _LEAST_GROUP)] = 0
+        usual_gap = (math.log(count) + 5) / self._size  # between neighbours, at its widest
+        surprise[(observed == 0) & (expected < usual_gap) & ~open_ended] = 0
         surprise[(edges[first] == edges[last]) | (observed + expected > 1)] = 0
         at = (surprise * np.where(open_ended, 1.2, 1.0)).argmax()  # a tail is easier to take in
         return Gap(*map(float, (edges[first[at]], edges[last[at]], observed[at], expected[at])))
