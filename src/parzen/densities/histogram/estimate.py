@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.compiled.threads import lazy
+from parzen.compiled.threads import lazy, run
 from parzen.data.tables import Array
 from parzen.densities.density import Density, check_share
 from parzen.densities.histogram import uhi, wording
 from parzen.densities.histogram.bins import Bins
 from parzen.densities.histogram.cells import Cells
-from parzen.densities.histogram.shapes import Bars
+from parzen.densities.histogram.shapes import Bars, Inverse
 from parzen.densities.regions import Region
 from parzen.densities.storage import State
 from parzen.engine.binning import Binning
+
+_LEVELS_PER_JOB = 1 << 15
 
 
 class ErrorBars(NamedTuple):
@@ -152,6 +154,23 @@ class Histogram(Cells):
         if len(out) and math.isnan(queries.min()):
             out[np.isnan(queries).any(axis=1)] = np.nan
         return out
+
+    def _quantiles(self, levels: Floats) -> Floats:
+        out = np.empty(len(levels))
+
+        def fill(start: int) -> None:
+            # Each half is measured from its own end, where its running total is accurate.
+            part, found = levels[start : start + _LEVELS_PER_JOB], out[start:]
+            lower, upper = np.flatnonzero(part <= 0.5), np.flatnonzero(~(part <= 0.5))
+            found[lower] = self._inverses[0](part[lower])
+            found[upper] = -self._inverses[1](1 - part[upper])
+
+        run(fill, range(0, len(levels), _LEVELS_PER_JOB), len(levels) * 1e-8)
+        return out
+
+    @lazy
+    def _inverses(self) -> list[Inverse]:
+        return [Inverse(bars, totals) for (bars,), totals in self._tails]
 
     def _axis_by_mass(self, low: float, high: float) -> Floats:
         """A point just either side of each edge, so that a line through them draws the bars."""

@@ -113,8 +113,8 @@ def _request(
 
 
 def _rising(given: Any, column: Column, argument: str) -> Floats:
-    check_bins(len(given) - 1, argument)
     values = np.array(column.read(given, argument))
+    check_bins(len(values) - 1, argument)
     if not are_edges(values):
         shown = np.array2string(np.asarray(given), separator=", ", threshold=8)
         raise ValueError(
@@ -174,7 +174,7 @@ def edges_for(
             if isinstance(bins, str):
                 assert sample
                 edges = edges_by_rule(
-                    Task(bins, column_of(sample, axis), (low, high), dimension, smooth)
+                    Task(bins, column_of(sample, axis), request[1:3], dimension, smooth)
                 )
             elif isinstance(bins, int):
                 check_bins(cells * bins, cause)

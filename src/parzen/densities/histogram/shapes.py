@@ -100,6 +100,22 @@ class Bars(Shapes):
         return np.nextafter(self.points[:-1], np.inf), np.nextafter(self.points[1:], -np.inf)
 
 
+class Inverse:
+    """The first place at which the running `totals` of some bars reach each level."""
+
+    def __init__(self, bars: Shapes, totals: Floats) -> None:
+        rising = np.diff(totals, prepend=0.0) > 0
+        self._levels = np.append(0.0, totals[rising])
+        self._starts, self._gaps = bars.points[:-1][rising], bars.gaps[rising]
+        self._binning = Binning([self._levels], right=True)
+
+    def __call__(self, levels: Floats) -> Floats:
+        bars = self._binning.locate(levels[:, None]).clip(max=len(self._gaps) - 1)
+        before = self._levels[bars]
+        shares = (levels - before) / (self._levels[bars + 1] - before)
+        return np.asarray(self._starts[bars] + shares * self._gaps[bars])
+
+
 class Tents(Shapes):
     """One peaks at each point. Those at the two ends are half tents."""
 

@@ -20,7 +20,7 @@ from parzen.selection.bins.edges import check_bins
 # The best widths for a standard normal, times n^(1/5).
 _POLYGON_WIDTH, _ASH_WIDTH = 2.15, 2.576
 # Odd, so that no shifted edge falls on a rounded value.
-_SHIFTS = (31, 15, 7, 5, 3)
+_SHIFTS = (1, 3, 5, 7, 15, 31)
 _COMFORTABLE_CELLS = 1 << 18
 _MOST_SHIFTS = 256
 
@@ -82,8 +82,9 @@ def ash(
     def refine(edges: Edges) -> Edges:
         nonlocal parts
         wide, dimension = math.prod(len(axis) + 1 for axis in edges), len(edges)
-        fitting = (count for count in _SHIFTS if wide * count**dimension <= _COMFORTABLE_CELLS)
-        parts = int(shifts or next(fitting, _SHIFTS[-1]))
+        blur = max(float((np.spacing(np.abs(axis[1:])) / np.diff(axis)).max()) for axis in edges)
+        most = min(max((_COMFORTABLE_CELLS / wide) ** (1 / dimension), 3), max(1 / 8 / blur, 1))
+        parts = int(shifts or max(count for count in _SHIFTS if count <= most))
         check_bins(wide * parts**dimension, f"shifts={parts}")
         return tuple(_distinct(divided(axis, parts), "ash") for axis in edges)
 

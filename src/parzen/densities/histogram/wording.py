@@ -47,7 +47,7 @@ def _length(length: float, column: Column) -> str:
         return f"{length:.4g}"
     units = [(86400, "days"), (3600, "h"), (60, "min")]
     size, unit = next(((size, unit) for size, unit in units if length >= size), (1, "s"))
-    return f"{length / size:.4g} {unit}".replace("1 days", "1 day", length == size)
+    return "1 day" if length == 86400 else f"{length / size:.4g} {unit}"
 
 
 def _ends(edges: Floats, column: Column) -> list[str]:
@@ -59,5 +59,5 @@ def _ends(edges: Floats, column: Column) -> list[str]:
         return [*np.datetime_as_string(column.decode(whole), "auto")]
     if not column.plain:
         return [*map(str, column.decode(ends))]
-    digits = 5 + int(np.log10(np.abs(ends).max() / (ends[1] - ends[0])) + 1)
+    digits = min(17, 6 + int(np.log10(np.abs(ends).max() / (ends[1] - ends[0]))))
     return [f"{end:.{digits}g}" for end in ends]

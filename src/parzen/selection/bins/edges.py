@@ -9,6 +9,7 @@ from parzen.compiled.jit import Floats
 from parzen.selection.spread import Sorted, rounding_noise
 
 MOST_BINS = 1 << 24
+RESOLUTION = 2.0**-42  # the narrowest bin that floats can still divide, as a share of its place
 _DENSE = 5.0  # observations in a bin
 _GROWTH = 4.0  # a sparse bin's distance from the dense ones, in its own widths
 
@@ -57,7 +58,9 @@ def joined(
     also grow with their distance from the dense ones, so that a long tail is not a row of spikes.
     """
     cells, masses = occupied(column, first, width)
-    sizes = np.maximum(1.0, 2.0**-46 * (np.abs(cells) + abs(first) / width))  # what floats resolve
+    low, high = map(float, ends)
+    cells = cells.clip(low, high - 1)
+    sizes = np.maximum(1.0, RESOLUTION * np.abs(cells))
     if widen:
         dense = np.r_[-np.inf, cells[masses >= min(_DENSE, masses.max())], np.inf]
         after = dense.searchsorted(cells)
@@ -67,7 +70,6 @@ def joined(
     sizes = np.exp2(np.floor(np.log2(sizes)))
     # An empty bin either side keeps a polygon from spreading into the gap.
     places = (np.floor(cells / sizes)[:, None] + np.arange(-1, 3)) * sizes[:, None]
-    low, high = map(float, ends)
     return np.unique(np.r_[low, places.ravel().clip(low, high), high])
 
 

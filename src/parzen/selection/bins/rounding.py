@@ -9,7 +9,7 @@ import numpy as np
 from parzen.selection.bins.edges import decimal
 from parzen.selection.ties import Distinct
 
-_MOST_STEPS = 1e13  # from the middle value, if floats are to count them
+_MOST_STEPS = 1e10  # in the bulk; far beyond that, any float is a whole number of them
 
 
 class Steps(NamedTuple):
@@ -28,10 +28,13 @@ def steps_of(
     values, masses, _ = distinct.column
     if len(values) < 2:
         return None
-    gaps, middle = np.diff(values), float(values[len(values) // 2])
+    totals = masses.cumsum()
+    quartiles = values[totals.searchsorted(totals[-1] * np.array([0.25, 0.5, 0.75]))].tolist()
+    gaps, middle = np.diff(values), quartiles[1]
+    reach = max((quartiles[2] - quartiles[0]) / _MOST_STEPS, (ends[1] - ends[0]) * 1e-300)
     # Ties vouch for a step that most values keep to. Without them, all must keep to it.
     for step, slack, share in [(distinct.step, 0.1, 0.8), (float(gaps.min()), 1e-3, 1 - 1e-9)]:
-        if not 0 < max(ends[1] - middle, middle - ends[0]) < step * _MOST_STEPS:
+        if step <= reach:
             continue
         step = float(gaps[np.abs(gaps - step) <= 2 * slack * step].mean())
         places = (values - middle) / step
