@@ -28,7 +28,7 @@ def scipy_fit(family, data):
     return member.dist, member.dist.fit(data, **fixed)
 
 
-def fits(seed, family, n):
+def fits(seed, family, n, times):
     """The error is the log-likelihood for each value by which a fit trails the better one."""
     data = MEMBERS[family][0].rvs(n, np.random.default_rng(seed))
     part = data[:SEARCHED] if family in ("t", "weibull") else data
@@ -46,9 +46,12 @@ def fits(seed, family, n):
     def their_error(fit):
         return trailing(part, of_scipy(fit), pz.parametric(part, family).log_likelihood)
 
+    def repeated(fit, values):
+        return lambda: [fit(values) for _ in range(times)][-1]
+
     return [
-        Entry("parzen", lambda: pz.parametric(data, family), our_error),
-        Entry("SciPy", lambda: scipy_fit(family, part), their_error, len(part) / n),
+        Entry("parzen", repeated(partial(pz.parametric, family=family), data), our_error),
+        Entry("SciPy", repeated(partial(scipy_fit, family), part), their_error, len(part) / n),
     ]
 
 
@@ -86,12 +89,12 @@ def tallies(seed, n):
 
 
 def jobs(seed):
-    sizes = {"100": 100, "1e6": 10**6}
+    sizes = {"100, 20 times": (100, 20), "1e6": (10**6, 1)}
     return [
         *(
-            Job(f"parametric {family}, n = {text}", partial(fits, seed, family, n), 2)
+            Job(f"parametric {family}, n = {text}", partial(fits, seed, family, *size), 2)
             for family in MEMBERS
-            for text, n in sizes.items()
+            for text, size in sizes.items()
         ),
         *(
             Job(f"rank_families, {kind}, n = {text}", partial(rankings, seed, n, decimals), 2)
