@@ -37,7 +37,7 @@ def blend(cells: Cells, linear: bool, log_origin: float | None, turns: int = 1) 
     counts, centres, widths = cells.counts, cells.centres, np.diff(cells.edges)
     middle = cells.quantiles[len(cells.quantiles) // 2]
     with np.errstate(all="ignore"):  # a fit that overflows gets no score
-        raw = _candidate(counts + 1e-3, counts, int(np.count_nonzero(counts)) + 2)
+        raw = _candidate(counts + 1e-3, counts, len(counts))
         found = [raw._replace(leverages=1 / np.maximum(counts, 1))]
         if log_origin is not None and len(counts) > 3:
             sign, distances = np.sign(middle - log_origin), np.abs(centres - log_origin)
@@ -75,7 +75,9 @@ def _scaled(places: Floats, widths: Floats, quantiles: Floats) -> tuple[Floats, 
 
 def _candidate(masses: Floats, counts: Floats, freedom: float) -> Candidate:
     shares = masses / masses.sum()
-    score = float(counts @ np.log(shares + 1e-300)) - _PRICE * freedom
+    score = float(counts @ np.log(shares + 1e-300)) - _PRICE * freedom * (
+        1 + freedom / counts.sum()
+    )
     return Candidate(shares, score) if math.isfinite(score) else Candidate(0 * counts, -math.inf)
 
 

@@ -12,6 +12,7 @@ TAIL_POWER = 5.0
 _PSEUDO_ROWS = 2.0
 _LEAST_PIECES, _MOST_PIECES, _NODES = 4, 16, 768
 _MOST_ROUNDS = 40
+_CLIFF = 0.4  # a fall in the logarithm, beyond what the slope before it foretells
 _FURTHEST = 1e307
 _OUTWARD_STEPS = np.cumsum(np.cumprod(1.1 + 0.03 * np.arange(56)))
 
@@ -41,17 +42,29 @@ def curve_through(edges: Floats, masses: Floats) -> tuple[Floats, Floats]:
     bezier = np.array([(1 - along) ** 2, 2 * along * (1 - along), along**2])
     targets = np.log(masses) - np.log(widths)
     controls, pull = np.empty((len(masses), 3)), widths[:-1] / (widths[:-1] + widths[1:])
-    middles = targets
+    middles, slopes = targets, np.diff(targets) / (widths[:-1] + widths[1:])
+    falls = [
+        _CLIFF + 2.5 * np.maximum(onward, 0) * width
+        for onward, width in (
+            (np.append(np.inf, -slopes)[:-1], widths[:-1]),
+            (np.append(slopes, np.inf)[1:], widths[1:]),
+        )
+    ]
     for _ in range(_MOST_ROUNDS):
         rises = np.diff(middles)
-        controls[1:, 0] = controls[:-1, 2] = middles[:-1] + pull * rises
+        between = middles[:-1] + pull * rises
+        # At a cliff the lower cell takes the fall, or the higher one would overshoot.
+        np.maximum(
+            between, np.maximum(middles[:-1] - falls[0], middles[1:] - falls[1]), out=between
+        )
+        controls[1:, 0] = controls[:-1, 2] = between
         controls[:, 1] = middles
         # The outer cells are straight.
         controls[0, 0] = 2 * middles[0] - controls[0, 2] if len(masses) > 1 else middles[0]
         controls[-1, 2] = 2 * middles[-1] - controls[-1, 0]
         logs = controls @ bezier
         errors = np.log(piece_masses(along, logs - targets[:, None]).sum(axis=1))
-        before, middles = middles, (middles - 1.2 * errors).clip(targets - 3, targets + 3)
+        before, middles = middles, (middles - 1.2 * errors).clip(targets - 8, targets + 3)
         if np.abs(middles - before) @ masses < 1e-5:
             break
     nodes = edges[:-1, None] + widths[:, None] * along[:-1]
@@ -86,6 +99,14 @@ def tail(
     nodes = start + sign * offsets
     nodes[offsets == abs(bound - start)] = bound
     return nodes, logs
+
+
+def folded_at(nodes: Floats, logs: Floats, bound: float) -> tuple[Floats, Floats]:
+    """What lies below `bound` is mirrored onto the stretch above it."""
+    mirror = bound + (bound - nodes[0])
+    kept = np.union1d(nodes[nodes > bound], [bound, mirror, mirror + 1e-6 * (mirror - bound)])
+    images = np.where(kept <= mirror, np.interp(bound - (kept - bound), nodes, logs), -np.inf)
+    return kept, np.logaddexp(np.interp(kept, nodes, logs), images)
 
 
 def normalised(nodes: Floats, logs: Floats) -> LogLinear:

@@ -11,7 +11,7 @@ from parzen.densities.automatic.bulk import Bulk
 _GAPS_TO_BOUND = 10.0  # a new value passes it with a chance of about 1e-4 / n
 _GAPS_TO_SNAP = 5.0
 _MISSED_ROWS = 7.0  # so many expected in the next cell, and none seen, mark an edge
-_SHARP, _SURE, _CONTRARY = 1.0, 4.0, -1.5  # in log-likelihood
+_SHARP, _SURE, _CONTRARY = 1.0, 5.0, -1.0  # in log-likelihood
 
 
 class End(NamedTuple):
@@ -33,7 +33,9 @@ def find_end(
     sharp, sure, gap = _edge(bulk, sign)
     bound = given if given is not None else cap
     if bound is None:
-        bound = max(last + _GAPS_TO_BOUND * gap, outermost) if sure else math.inf
+        margin = _GAPS_TO_BOUND * gap
+        margin = bulk.step * math.ceil(margin / bulk.step - 0.01) if bulk.step else margin
+        bound = max(last + margin, outermost) if sure else math.inf
         if outermost <= zero:
             bound = min(bound, zero)
         elif sharp and zero < outermost:
@@ -66,7 +68,9 @@ def _edge(bulk: Bulk, sign: int) -> tuple[bool, bool, float]:
         return False, False, 0.0
     scores = [_evenness(gaps[: max(int(usual * share), 5)]) for share in (1, 0.25, 0.5, 2, 4)]
     unbroken = gaps[:usual].max() < 10 * gaps[:usual].mean()
-    sure = bool(max(scores) > _SURE and min(scores) > _CONTRARY and unbroken)
+    sure = bool(
+        max(scores) > _SURE and min(scores) > _CONTRARY - min(max(scores), 20) / 10 and unbroken
+    )
     return sure or scores[0] > _SHARP, sure, gap
 
 

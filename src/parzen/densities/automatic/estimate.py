@@ -17,7 +17,7 @@ from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.peaks import supported_peaks
 from parzen.densities.automatic.readings import Readings
 from parzen.densities.automatic.wishes import Wishes
-from parzen.densities.automatic.wording import line_in_words
+from parzen.densities.automatic.wording import in_words
 from parzen.densities.curve import Curve
 from parzen.densities.density import Density, check_share
 from parzen.densities.kde.domain import Axis
@@ -42,11 +42,8 @@ class Automatic(Readings, Density):
         assert line.curve
         self._line, self._continuous, self._share = line, line.curve, line.share
         self._sample, self._wishes = source or (None, Wishes())
-        lattice, low, high, periodic, self._atoms, shares = line.findings
+        _, low, high, periodic, self._atoms, shares = line.findings
         self._axis = Axis(low, high, periodic)
-        # Other arithmetic, or single precision, may leave a value a hair from its atom.
-        sizes = np.abs(self._atoms)
-        self._slack = np.minimum(2e-7 * sizes, 1e-3 * lattice.step) if lattice else 1e-15 * sizes
         self._atoms_before = np.append(0.0, shares.cumsum())
         self._atoms_after = np.append(shares[::-1].cumsum()[::-1], 0.0)
 
@@ -56,7 +53,7 @@ class Automatic(Readings, Density):
         It is the value's point mass, if it has one, and the curve's mass within half a step.
         """
         queries, shape = queries_of(points, self._columns, "points")
-        x, lattice = self._folded(queries[:, 0]), self._line.findings.lattice
+        x, lattice = self._line.folded(queries[:, 0]), self._line.findings.lattice
         out = self._atom_shares(x)
         if lattice:
             with np.errstate(invalid="ignore"):
@@ -75,7 +72,7 @@ class Automatic(Readings, Density):
         none, over the typical gap between values.
         """
         sample = self._fitted("leave_one_out")
-        shares = self._atom_shares(self._folded(sample.points[:, 0]))
+        shares = self._atom_shares(sample.points[:, 0])
         return held_out(self._line, sample, self._wishes, shares)
 
     def sample(self, n: int, rng: Any = None) -> Array:
@@ -116,29 +113,19 @@ class Automatic(Readings, Density):
         return Region(held + inside(intervals), float(level), score, self._columns[0].decode(ends))
 
     def __repr__(self) -> str:
-        subject = f" of {self.names[0]!r}" if self.names else ""
-        words = line_in_words(self._line, self._columns[0], len(self._modes()))
-        return (
-            f"<density{subject}: {words}; n = {self.n:,}"
-            + f"; {self.missing:,} missing" * bool(self.missing)
-            + ">"
-        )
-
-    def _folded(self, x: Floats) -> Floats:
-        return self._axis.fold(x) if self._axis.periodic else x
+        return in_words(self, self._line, self._columns[0], len(self._modes()))
 
     def _atoms_up_to(self, x: Floats) -> Integers:
-        return (self._atoms - self._slack).searchsorted(x, "right")
+        return (self._atoms - self._line.slack).searchsorted(x, "right")
 
     def _atom_shares(self, x: Floats) -> Floats:
-        count = self._atoms_up_to(x)
-        on = x <= np.append(-np.inf, self._atoms + self._slack)[count]
-        return np.asarray(np.append(0.0, self._line.findings.shares)[count] * on)
+        x = self._line.on_atoms(x)
+        places = self._atoms.searchsorted(x)
+        on = np.append(self._atoms, np.nan)[places] == x
+        return np.asarray(np.append(self._line.findings.shares, 0.0)[places] * on)
 
     def _logpdf(self, queries: Floats) -> Floats:
         logs = self._line.logpdf(queries[:, 0])
-        if self._axis.periodic:
-            logs[np.isinf(queries[:, 0])] = -np.inf
         logs += math.log(self._share)
         return logs
 
@@ -214,7 +201,8 @@ class Automatic(Readings, Density):
         return origin + mean, (shares * (points - origin - mean) ** 2).sum(keepdims=True)
 
     def _modes(self) -> Floats:
-        return supported_peaks(*self._line.shape, self._axis.periodic)[:, None]
+        peaks = supported_peaks(*self._line.shape, self._axis.periodic)
+        return np.asarray(peaks.clip(*self._axis[:2])[:, None])
 
     def _support(self) -> Box:
         return Box([self._axis.low], [self._axis.high])
@@ -255,6 +243,6 @@ class _Rank:
     def __call__(self, points: Any) -> Any:
         density = self._density
         queries, shape = queries_of(points, density._columns, "points")
-        shares = density._atom_shares(density._folded(queries[:, 0]))
+        shares = density._atom_shares(queries[:, 0])
         ranks = np.where((shares > 0) & (shares >= self._least), np.inf, density._logpdf(queries))
         return ranks.reshape(shape)[()]

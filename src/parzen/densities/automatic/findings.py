@@ -13,7 +13,7 @@ from parzen.densities.automatic.ends import End, find_end
 from parzen.densities.automatic.heaps import find_heaps
 from parzen.densities.automatic.rounding import Lattice, find_lattice, given_lattice
 from parzen.densities.automatic.spikes import adjacent_rows, find_spikes
-from parzen.densities.automatic.tally import Tally, tally_of
+from parzen.densities.automatic.tally import NOISE, Tally, tally_of
 from parzen.densities.automatic.wishes import Wishes
 from parzen.selection.ties import effective_size
 
@@ -117,7 +117,7 @@ def _places_of(atoms: tuple[float, ...], tally: Tally, lattice: Lattice | None) 
     wanted = np.array(atoms)
     if lattice:
         wanted = np.where(lattice.holds(wanted), lattice.nearest(wanted), wanted)
-    slack = 1e-15 * np.abs(wanted)
+    slack = NOISE * np.abs(wanted)
     places = tally.values.searchsorted(wanted - slack).clip(max=len(tally.values) - 1)
     return np.unique(places[np.abs(tally.values[places] - wanted) <= slack])
 

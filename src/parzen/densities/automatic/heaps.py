@@ -25,11 +25,11 @@ class Heaps(NamedTuple):
 def find_heaps(tally: Tally, lattice: Lattice | None, zero: float, times: bool) -> Heaps:
     """The tied values on round amounts, if such amounts as a class are too common."""
     tied = np.flatnonzero(tally.rows > 1)
-    if len(tied) < 4:
+    if len(tied) < 4 or abs(zero) > 2**52:
         return Heaps(tied[:0])
     values, rows, cumulative = tally.values, tally.rows.copy(), np.cumsum(tally.rows)
     low, high = values[cumulative.searchsorted(cumulative[-1] * np.array([0.1, 0.9]))]
-    if low == high:
+    if high - low <= 1e-9 * abs(high - zero):
         return Heaps(tied[:0])
     if len(values) > _PROBE:  # rows at random, as a stride could keep time with the heaps
         kept = np.random.default_rng(0).random(_PROBE) * cumulative[-1]

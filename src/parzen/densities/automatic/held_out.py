@@ -28,8 +28,7 @@ def shares_of_others(sample: Sample, shares: Floats) -> Floats:
 
 def held_out(line: Line, sample: Sample, wishes: Wishes, atom_shares: Floats) -> Floats:
     """`atom_shares` is the share of the atom that each row is on, or 0."""
-    findings, x = line.findings, sample.points[:, 0]
-    x = wishes.period.fold(x) if wishes.period else x
+    findings, x = line.findings, line.folded(sample.points[:, 0])
     remainder = find(sample, 0, wishes)[1]
     assert remainder
     assert line.influence

@@ -9,6 +9,8 @@ from parzen.compiled.jit import Floats
 from parzen.densities.automatic import drawing
 from parzen.densities.automatic.findings import Findings
 from parzen.densities.automatic.rounding import Lattice
+from parzen.densities.automatic.tally import NOISE
+from parzen.densities.kde.domain import Axis
 from parzen.engine.log_linear import LogLinear
 
 
@@ -20,7 +22,7 @@ class Line(NamedTuple):
     """The effective number of observations under the curve."""
     logarithmic: bool = False
     outline: tuple[LogLinear, float] | None = None
-    """If heaps hide the shape, the curve of all rows rounded alike, and their number."""
+    """Where heaps or a half step at a bound hide the shape, a curve without them, and its rows."""
     influence: tuple[Floats, Floats] | None = None
     """Edges of cells, and how much one row in each raises the log-density. It is not saved."""
 
@@ -35,13 +37,33 @@ class Line(NamedTuple):
         assert self.curve
         return self.outline or (self.curve, self.size)
 
+    def folded(self, x: Floats) -> Floats:
+        """On a cycle, each value's place in it."""
+        _, low, high, periodic, *_ = self.findings
+        return Axis(low, high, periodic).fold(x) if periodic else x
+
+    @property
+    def slack(self) -> Floats:
+        """How far from each atom other arithmetic, or single precision, may leave a value."""
+        lattice, sizes = self.findings.lattice, np.abs(self.findings.atoms)
+        if lattice is None:
+            return NOISE * sizes
+        return np.minimum(2e-7 * sizes + 1e-9 * lattice.step, 1e-3 * lattice.step)
+
+    def on_atoms(self, x: Floats) -> Floats:
+        """The atom that each value is on, or else the value."""
+        x, atoms, slack = self.folded(x), self.findings.atoms, self.slack
+        passed = (atoms - slack).searchsorted(x, "right")
+        return np.where(
+            x <= np.append(np.nan, atoms + slack)[passed], np.append(0.0, atoms)[passed], x
+        )
+
     def logpdf(self, x: Floats) -> Floats:
         """Of the continuous part by itself: finite within the bounds, however far out."""
         assert self.curve
         _, low, high, periodic, *_ = self.findings
         if periodic:
-            with np.errstate(invalid="ignore"):
-                return self.curve.logpdf(low + (x - low) % (high - low))
+            return np.where(np.isinf(x), -np.inf, self.curve.logpdf(self.folded(x)))
         logs, (first, last) = self.curve.logpdf(x), self.curve.nodes[[0, -1]]
         if len(beyond := np.flatnonzero((x < first) | (x > last))):
             far = x[beyond]

@@ -15,7 +15,8 @@ from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.wishes import Wishes
 
 _SKEWED = 1.2  # one tail's length over the other's
-_WIDE_RANGE = 10.0  # of distances from the bound, below which a log scale is not worth a mention
+_VERY_SKEWED = 5.0  # below which a log scale is not worth a mention
+_MANY_ATOMS = 8
 _MOST_HEAPS = 100_000
 _LEAST_HEAP = 0.5  # rows expected
 
@@ -34,20 +35,25 @@ def fit_line(sample: Sample, axis: int, wishes: Wishes) -> Line:
             "bounds, or leave the scale automatic"
         )
     line = fit_remainder(findings, remainder, wishes.scale)
-    if remainder.heaping:
-        alike = wishes._replace(low=findings.low, high=findings.high, step=remainder.heaping)
-        coarse, rest = find(sample, axis, alike)
-        if rest:
-            return _with_outline(line, fit_remainder(coarse, rest, wishes.scale), sample.size)
-    return line
+    scattered = len(findings.atoms) >= _MANY_ATOMS and line.share < 0.5
+    if not (remainder.heaping or (scattered and wishes.atoms is None)):
+        return line
+    alike = (
+        wishes._replace(step=remainder.heaping) if remainder.heaping else wishes._replace(atoms=())
+    )
+    coarse, rest = find(sample, axis, alike._replace(low=findings.low, high=findings.high))
+    if rest is None:
+        return line
+    outline = fit_remainder(coarse, rest, wishes.scale)
+    line = line._replace(outline=outline.shape, logarithmic=outline.logarithmic)
+    return _with_smooth_heaps(line, outline, sample.size) if remainder.heaping else line
 
 
-def _with_outline(line: Line, coarse: Line, size: float) -> Line:
+def _with_smooth_heaps(line: Line, coarse: Line, size: float) -> Line:
     """Smooth the heaps by the fit to all rows rounded alike. Unseen round amounts get a share."""
     lattice, (_, low, high, periodic, atoms, shares) = coarse.findings.lattice, line.findings
     assert lattice
     assert coarse.curve
-    line = line._replace(outline=(coarse.curve, coarse.size), logarithmic=coarse.logarithmic)
     heaped = np.abs(lattice.nearest(atoms) - atoms) < 1e-6 * lattice.step
     heaped &= (
         ~np.isin(lattice.nearest(atoms), coarse.findings.atoms) & (atoms > low) & (atoms < high)
@@ -75,6 +81,9 @@ def fit_remainder(findings: Findings, remainder: Remainder, scale: str) -> Line:
         return _fit_cycle(findings, bulk)
     cells = cells_of(bulk, -ends[0].reach, ends[1].reach)
     origin = None if scale == "linear" else _log_origin(cells, remainder, scale == "log")
+    cells, crowded = _with_whole_end_steps(cells, bulk.step)
+    if origin is not None and cells.edges[0] < origin < cells.edges[-1]:
+        origin = cells.edges[0 if origin < cells.quantiles[LEVELS // 2] else -1]
     fit = blend(cells, scale != "log", origin)
     tails = (ends[0].reach < ends[0].bound, ends[1].reach < ends[1].bound)
     nodes, logs = drawing.curve_through(cells.edges, drawing.with_floor(cells, fit.shares, tails))
@@ -84,11 +93,31 @@ def fit_remainder(findings: Findings, remainder: Remainder, scale: str) -> Line:
     if tails[1]:
         after = drawing.tail(cells, nodes[-1], logs[-1], findings.high, ends[1].fade)
         nodes, logs = np.append(nodes, after[0]), np.append(logs, after[1])
-    near, far = np.sort(np.abs(cells.quantiles[[3, -4]] - (origin or 0.0)))
-    rising = origin is not None and (origin <= bulk.values[0] or findings.high == 0)
-    logarithmic = scale == "log" or bool(fit.logarithmic and rising and far > _WIDE_RANGE * near)
+    outline = (drawing.normalised(nodes, logs), bulk.size) if any(crowded) else None
+    if crowded[0]:
+        nodes, logs = drawing.folded_at(nodes, logs, findings.low)
+    if crowded[1]:
+        nodes, logs = drawing.folded_at(-nodes[::-1], logs[::-1], -findings.high)
+        nodes, logs = -nodes[::-1], logs[::-1]
+    short, long = np.diff(cells.quantiles[[3, LEVELS // 2, -4]])[:: -1 if findings.high == 0 else 1]
+    skewed = long > _VERY_SKEWED * max(short, bulk.step)
+    logarithmic = scale == "log" or bool(fit.logarithmic and skewed)
     curve, influence = drawing.normalised(nodes, logs), (cells.edges, fit.leverages)
-    return Line(findings, curve, bulk.size, logarithmic, influence=influence)
+    return Line(findings, curve, bulk.size, logarithmic, outline, influence)
+
+
+def _with_whole_end_steps(cells: Cells, step: float) -> tuple[Cells, list[bool]]:
+    """A value on a bound has only half a step. It is given a whole one if it has the rows."""
+    edges, counts, crowded = cells.edges.copy(), cells.counts, [False, False]
+    for end, sign in ((0, -1), (-1, 1)) if len(counts) > 2 else ():
+        own, beside = np.diff(edges)[[end, end - sign]]
+        if (
+            abs(own - step / 2) < 0.01 * step
+            and counts[end] / step > 0.72 * counts[end - sign] / beside
+        ):
+            edges[end] += sign * step / 2
+            crowded[end] = True
+    return cells._replace(edges=edges), crowded
 
 
 def _fit_cycle(findings: Findings, bulk: Bulk) -> Line:

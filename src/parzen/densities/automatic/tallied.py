@@ -8,6 +8,7 @@ from parzen.data.sample import Sample
 from parzen.densities.automatic.held_out import shares_of_others
 from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.readings import Readings
+from parzen.densities.automatic.wording import in_words
 from parzen.densities.pmf import Pmf
 from parzen.densities.storage import State
 
@@ -28,23 +29,11 @@ class Tallied(Readings, Pmf):
             return np.log(shares_of_others(sample, np.exp(self._logpdf(sample.points))))
 
     def __repr__(self) -> str:
-        return "<density" + super().__repr__().removeprefix("<pmf")
+        return in_words(self, self._line, self._columns[0], 0)
 
     def _look_up(self, table: Floats, absent: float, queries: Floats) -> Floats:
-        """Values are matched as the fit took them: round the cycle, and on the lattice."""
-        lattice, low, high, periodic, *_ = self._line.findings
-        with np.errstate(invalid="ignore"):
-            x = (
-                np.where(
-                    (queries < low) | (queries >= high),
-                    low + (queries - low) % (high - low),
-                    queries,
-                )
-                if periodic
-                else queries
-            )
-            x = np.where(lattice.holds(x), lattice.nearest(x), x) if lattice else x
-        return super()._look_up(table, absent, x)
+        """Values are matched as the fit took them: round the cycle, and whatever their noise."""
+        return super()._look_up(table, absent, self._line.on_atoms(queries[:, 0])[:, None])
 
     def _state(self) -> State:
         return State("automatic", self._columns, self.n, self.missing, *self._line.saved())

@@ -6,6 +6,7 @@ import numpy as np
 
 from parzen.data.columns import Column
 from parzen.densities.automatic.line import Line
+from parzen.densities.density import Density
 
 _DURATIONS = (("day", 86400.0), ("hour", 3600.0), ("minute", 60.0), ("second", 1.0))
 _NAMED_ATOMS = 2
@@ -25,7 +26,13 @@ def value_in_words(column: Column, coordinate: float, digits: int = 10) -> str:
         return str(np.datetime_as_string(value, "auto"))
     if column.kind == "m":
         return length_in_words(column, coordinate)
-    return f"{float(f'{value:.{digits}g}'):.15g}" if column.plain else str(value)
+    return (
+        f"{float(f'{value:.{digits}g}'):.15g}"
+        if column.plain
+        else f"{value!r:.40}"
+        if isinstance(value, str)
+        else str(value)
+    )
 
 
 def length_in_words(column: Column, length: float) -> str:
@@ -35,6 +42,12 @@ def length_in_words(column: Column, length: float) -> str:
     return counted(length / seconds, noun)
 
 
+def in_words(density: Density, line: Line, column: Column, modes: int) -> str:
+    subject = "" if column.name is None else f" of {column.name!r}"
+    missing = f"; {density.missing:,} missing" * bool(density.missing)
+    return f"<density{subject}: {line_in_words(line, column, modes)}; n = {density.n:,}{missing}>"
+
+
 def line_in_words(line: Line, column: Column, modes: int) -> str:
     lattice, _, _, _, atoms, shares = line.findings
     order = np.argsort(-shares, kind="stable")
@@ -42,6 +55,8 @@ def line_in_words(line: Line, column: Column, modes: int) -> str:
     spikes = [f"{percent(shares[i])} exactly {value_in_words(column, atoms[i])}" for i in named]
     if others := len(order) - len(named):
         spikes.append(f"{percent(shares[order[len(named) :]].sum())} on {others:,} more values")
+    if line.curve is None:
+        return ", ".join(spikes)
     rest = [
         _range_in_words(line, column),
         f"step {length_in_words(column, lattice.step)}" if lattice else "",
