@@ -129,6 +129,12 @@ def test_rows_that_are_equal_by_chance_do(method):
     assert DensityClassifier(method).fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]) == 1
 
 
+def test_columns_of_noise_are_played_down_though_the_class_means_are_equal():
+    X = np.random.default_rng(0).standard_normal((2000, 8))
+    y = np.hypot(X[:, 0], X[:, 1]) < 1.2
+    assert DensityClassifier().fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.93
+
+
 def test_one_wild_value_does_no_harm(model):
     X = IRIS.copy()
     X[0, 2] = 1e15

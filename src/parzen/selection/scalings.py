@@ -102,7 +102,11 @@ def scaling_named(name: str, rows: Labelled) -> Scaling:
     if shape == "range":
         factors = 1 / np.maximum(np.ptp(rows.points, axis=0), 1.0)
     elif shape == "relevant":
-        explained = np.square(between).sum(axis=0) + 1 / len(shares)
+        # Classes may differ in their distance from the middle, though their means are the same.
+        folded = np.abs(rows.points) - shares @ np.abs(rows.points)
+        by_spread = rows.totals() @ np.square(rows._replace(points=folded).means())
+        by_spread /= np.maximum(rows.masses @ np.square(folded), 1e-9 * rows.masses.sum())
+        explained = np.maximum(np.square(between).sum(axis=0), by_spread) + 1 / len(shares)
         factors, freedom = np.sqrt(explained / np.maximum(1 - explained, 0.1)), dimension
     elif shape != "standard":
         within = (rows.points - means[rows.codes]) * np.sqrt(shares)[:, None]
