@@ -32,8 +32,11 @@ class Blend(NamedTuple):
     logarithmic: bool
 
 
-def blend(cells: Cells, linear: bool, log_origin: float | None, turns: int = 1) -> Blend:
-    """With a `log_origin`, also try the logarithm of the distance from there."""
+def blend(
+    cells: Cells, linear: bool, log_origin: float | None, normals: bool, turns: int = 1
+) -> Blend:
+    """Splines of the `linear` values, or of the logarithm of their distance from `log_origin`; and
+    mixtures of `normals`. The cells may be several `turns` of a cycle."""
     counts, centres, widths = cells.counts, cells.centres, np.diff(cells.edges)
     middle = cells.quantiles[len(cells.quantiles) // 2]
     with np.errstate(all="ignore"):  # a fit that overflows gets no score
@@ -47,7 +50,7 @@ def blend(cells: Cells, linear: bool, log_origin: float | None, turns: int = 1) 
         if linear and len(counts) > 3:
             scaled = _scaled(centres - middle, widths, cells.quantiles - middle)
             found += _splines(*scaled, counts)
-            if turns == 1:
+            if normals:
                 found += _mixtures(*scaled[:2], counts, max(each.score for each in found))
     scores = np.array([each.score for each in found]) / turns
     weights = np.exp((scores - scores.max()) / 2)
@@ -107,11 +110,13 @@ def _splines(
             stiffness = stiffness * math.exp(-2)
             if not (math.isfinite(spline.log_evidence) and spline.freedom > 2):
                 continue
+            if best is None and spline.freedom < 3.1:  # still a parabola
+                stiffness *= math.exp(-2)
             yield judged(spline)
             logs = spline.logs
             if best is None or spline.log_evidence > best.log_evidence:
                 best = spline
-            elif spline.log_evidence < best.log_evidence - 2 * _HOPELESS - best.freedom / 2:
+            elif spline.log_evidence < best.log_evidence - _HOPELESS - best.freedom / 2:
                 break
         likeliest = best or likeliest
     top = -math.inf

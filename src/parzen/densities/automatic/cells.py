@@ -9,7 +9,7 @@ from parzen.compiled.jit import Floats
 from parzen.densities.automatic.bulk import Bulk
 from parzen.engine.smoothing.grading import graded_edges
 
-_MOST_MARKS = 600
+_MOST_MARKS = 450
 LEVELS = 128
 
 

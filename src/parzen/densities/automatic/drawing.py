@@ -8,7 +8,7 @@ from parzen.compiled.jit import Floats
 from parzen.densities.automatic.cells import Cells
 from parzen.engine.log_linear import LogLinear, piece_masses
 
-TAIL_POWER = 5.0
+TAIL_POWER = 8.0
 _PSEUDO_ROWS = 2.0
 _LEAST_PIECES, _MOST_PIECES, _NODES = 4, 16, 768
 _MOST_ROUNDS = 40
@@ -119,7 +119,7 @@ def _spread(cells: Cells) -> float:
     low, high = np.take(
         cells.quantiles, [len(cells.quantiles) // 8, -1 - len(cells.quantiles) // 8]
     )
-    return float(high - low or cells.quantiles[-1] - cells.quantiles[0])
+    return 1.25 * float(high - low or cells.quantiles[-1] - cells.quantiles[0])
 
 
 def _distances(cells: Cells, places: Floats) -> Floats:

@@ -208,7 +208,7 @@ class Automatic(Readings, Density):
         return Box([self._axis.low], [self._axis.high])
 
     def _bulk(self, depth: float) -> Box:
-        left_out = np.array([math.exp(-depth) / 8])
+        left_out = np.array([math.exp(-depth) / 16])
         (low,), (high,) = (
             self._continuous.inverse_below(left_out),
             self._continuous.inverse_above(left_out),

@@ -15,7 +15,7 @@ from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.wishes import Wishes
 
 _SKEWED = 1.2  # one tail's length over the other's
-_VERY_SKEWED = 5.0  # below which a log scale is not worth a mention
+_VERY_SKEWED = 5.0  # from which normals do not help, and a log scale is worth a mention
 _MANY_ATOMS = 8
 _MOST_HEAPS = 100_000
 _LEAST_HEAP = 0.5  # rows expected
@@ -84,7 +84,9 @@ def fit_remainder(findings: Findings, remainder: Remainder, scale: str) -> Line:
     cells, crowded = _with_whole_end_steps(cells, bulk.step)
     if origin is not None and cells.edges[0] < origin < cells.edges[-1]:
         origin = cells.edges[0 if origin < cells.quantiles[LEVELS // 2] else -1]
-    fit = blend(cells, scale != "log", origin)
+    short, long = np.diff(cells.quantiles[[3, LEVELS // 2, -4]])[:: -1 if findings.high == 0 else 1]
+    skewed = origin is not None and long > _VERY_SKEWED * max(short, bulk.step)
+    fit = blend(cells, scale != "log", origin, normals=not (skewed or remainder.heaping))
     tails = (ends[0].reach < ends[0].bound, ends[1].reach < ends[1].bound)
     nodes, logs = drawing.curve_through(cells.edges, drawing.with_floor(cells, fit.shares, tails))
     if tails[0]:
@@ -99,8 +101,6 @@ def fit_remainder(findings: Findings, remainder: Remainder, scale: str) -> Line:
     if crowded[1]:
         nodes, logs = drawing.folded_at(-nodes[::-1], logs[::-1], -findings.high)
         nodes, logs = -nodes[::-1], logs[::-1]
-    short, long = np.diff(cells.quantiles[[3, LEVELS // 2, -4]])[:: -1 if findings.high == 0 else 1]
-    skewed = long > _VERY_SKEWED * max(short, bulk.step)
     logarithmic = scale == "log" or bool(fit.logarithmic and skewed)
     curve, influence = drawing.normalised(nodes, logs), (cells.edges, fit.leverages)
     return Line(findings, curve, bulk.size, logarithmic, outline, influence)
@@ -125,7 +125,7 @@ def _fit_cycle(findings: Findings, bulk: Bulk) -> Line:
     start = low if bulk.low >= low and bulk.high <= high and not bulk.step else bulk.low
     cells = cells_of(bulk, start, start + (high - low))
     tiled, count = cells.tiled(), len(cells.counts)
-    fit = blend(tiled, True, None, turns=3)
+    fit = blend(tiled, True, None, normals=False, turns=3)
     shares, widths = fit.shares[count:-count], np.diff(cells.edges)
     masses = shares / shares.sum() * bulk.size + widths / widths.sum()
     nodes, logs = drawing.curve_through(tiled.edges, np.tile(masses / masses.sum(), 3))

@@ -27,7 +27,7 @@ def adjacent_rows(tally: Tally, lattice: Lattice | None, at: Integers, side: int
 def find_spikes(tally: Tally, lattice: Lattice | None, zero: float) -> Integers:
     """The values that stand out by themselves."""
     rows, count = tally.rows, len(tally.rows)
-    at = np.flatnonzero(rows >= 3)
+    at = np.flatnonzero(rows >= (3 if count <= _MANY_VALUES else 5))  # fewer cannot stand out
     if count > _MANY_VALUES:  # most are plainly like their neighbours
         around = rows.take(at + np.array([[-2], [-1], [1], [2]]), mode="wrap")
         usual = np.minimum(around[0] + around[1], around[2] + around[3]) / 2

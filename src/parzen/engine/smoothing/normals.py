@@ -12,7 +12,7 @@ from parzen.compiled.lanes import fma, load, splat, store, total
 _LANES = 8
 _MOST_PARTS = 16
 _TRIAL_STEPS, _FINAL_STEPS = 15, 150
-_SETTLED = 0.004  # in log-likelihood
+_SETTLED, _SETTLED_PER_ROW = 0.004, 2e-7  # in log-likelihood
 _PRIOR_SCATTER = 20.0  # in squared cell widths, so that a part cannot collapse onto a few values
 _SHARE, _MEAN, _VARIANCE = range(3)
 
@@ -124,7 +124,7 @@ def _improve(cells: Matrix, parts: OutMatrix, shares: OutMatrix, steps: int) -> 
             parts[part, _MEAN] += move
             parts[part, _VARIANCE] = variance if variance > least / 4 else least / 4
         likelihood = total(logs)
-        if not abs(likelihood - before) >= _SETTLED:
+        if not abs(likelihood - before) >= _SETTLED + _SETTLED_PER_ROW * size:
             break
         before = likelihood
     return likelihood
