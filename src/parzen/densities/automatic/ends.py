@@ -11,7 +11,7 @@ from parzen.densities.automatic.bulk import Bulk
 _GAPS_TO_BOUND = 10.0  # a new value passes it with a chance of about 1e-4 / n
 _GAPS_TO_SNAP = 5.0
 _MISSED_ROWS = 7.0  # so many expected in the next cell, and none seen, mark an edge
-_SHARP, _SURE, _CONTRARY = 1.0, 5.0, -1.0  # in log-likelihood
+_SHARP, _SURE = 2.0, 6.0  # in log-likelihood
 
 
 class End(NamedTuple):
@@ -69,9 +69,9 @@ def _edge(bulk: Bulk, sign: int) -> tuple[bool, bool, float]:
     scores = [_evenness(gaps[: max(int(usual * share), 5)]) for share in (1, 0.25, 0.5, 2, 4)]
     unbroken = gaps[:usual].max() < 10 * gaps[:usual].mean()
     sure = bool(
-        max(scores) > _SURE and min(scores) > _CONTRARY - min(max(scores), 20) / 10 and unbroken
+        max(scores) > _SURE and min(scores) > -min(max(scores) - _SURE, 15) / 5 and unbroken
     )
-    return sure or scores[0] > _SHARP, sure, gap
+    return sure or (scores[0] > _SHARP and min(scores[:3]) > -0.5), sure, gap
 
 
 def _evenness(gaps: Floats) -> float:

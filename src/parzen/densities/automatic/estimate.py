@@ -42,7 +42,7 @@ class Automatic(Readings, Density):
         assert line.curve
         self._line, self._continuous, self._share = line, line.curve, line.share
         self._sample, self._wishes = source or (None, Wishes())
-        _, low, high, periodic, self._atoms, shares = line.findings
+        _, low, high, periodic, self._atoms, shares, _ = line.findings
         self._axis = Axis(low, high, periodic)
         self._atoms_before = np.append(0.0, shares.cumsum())
         self._atoms_after = np.append(shares[::-1].cumsum()[::-1], 0.0)

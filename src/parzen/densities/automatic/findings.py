@@ -27,6 +27,8 @@ class Findings(NamedTuple):
     """In order."""
     shares: Floats
     """What each atom holds of the whole, apart from the continuous part's mass in its step."""
+    certain: tuple[float, float] = (-math.inf, math.inf)
+    """The bounds that were given or are 0. A new value may pass one that was inferred."""
 
 
 class Remainder(NamedTuple):
@@ -87,9 +89,12 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
         ends.append(
             find_end(bulk, sign, wished, cap, sign * zero if one_signed else math.nan, outermost)
         )
-    findings = Findings(
-        lattice, 0.0 - ends[0].bound, ends[1].bound + 0.0, False, values[atoms], shares
+    low, high = 0.0 - ends[0].bound, ends[1].bound + 0.0
+    certain = (
+        (zero if one_signed and values[0] >= zero else -math.inf) if wishes.low is None else low,
+        (zero if one_signed and values[-1] <= zero else math.inf) if wishes.high is None else high,
     )
+    findings = Findings(lattice, low, high, False, values[atoms], shares, certain)
     return findings, Remainder(bulk, (ends[0], ends[1]), heaping)
 
 

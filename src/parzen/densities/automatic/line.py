@@ -13,6 +13,8 @@ from parzen.densities.automatic.tally import NOISE
 from parzen.densities.kde.domain import Axis
 from parzen.engine.log_linear import LogLinear
 
+_PAST_A_BOUND = 40.0  # off the log-density: finite, but too little mass for a float to add up
+
 
 class Line(NamedTuple):
     findings: Findings
@@ -59,7 +61,7 @@ class Line(NamedTuple):
         )
 
     def logpdf(self, x: Floats) -> Floats:
-        """Of the continuous part by itself: finite within the bounds, however far out."""
+        """Of the continuous part by itself: finite however far out, within the certain bounds."""
         assert self.curve
         _, low, high, periodic, *_ = self.findings
         if periodic:
@@ -70,9 +72,9 @@ class Line(NamedTuple):
             ratios = np.log(np.maximum(first - far, far - last) + (last - first)) - math.log(
                 last - first
             )
-            logs[beyond] = np.where(
-                (far < low) | (far > high), -np.inf, logs[beyond] - drawing.TAIL_POWER * ratios
-            )
+            drops = drawing.TAIL_POWER * ratios + _PAST_A_BOUND * ((far < low) | (far > high))
+            possible = (far >= self.findings.certain[0]) & (far <= self.findings.certain[1])
+            logs[beyond] = np.where(possible, logs[beyond] - drops, -np.inf)
         return logs
 
     def rounded(self, x: Floats) -> Floats:
@@ -89,14 +91,14 @@ class Line(NamedTuple):
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Floats]]:
         """Settings for JSON, and arrays."""
-        lattice, low, high, periodic, atoms, shares = self.findings
+        lattice, low, high, periodic, atoms, shares, certain = self.findings
         settings = {
             "lattice": lattice,
             "periodic": periodic,
             "size": self.size,
             "logarithmic": self.logarithmic,
         }
-        arrays = {"bounds": np.array([low, high]), "atoms": atoms, "shares": shares}
+        arrays = {"bounds": np.array([low, high, *certain]), "atoms": atoms, "shares": shares}
         if self.curve:
             arrays |= {"nodes": self.curve.nodes, "logs": self.curve.logs}
         if self.outline:
@@ -108,14 +110,20 @@ class Line(NamedTuple):
 def restore_line(settings: dict[str, Any], arrays: dict[str, Floats]) -> Line:
     """The inverse of `Line.saved`."""
     lattice = Lattice(*settings["lattice"]) if settings["lattice"] else None
-    (low, high), atoms, shares = arrays["bounds"].tolist(), arrays["atoms"], arrays["shares"]
+    (low, high, first, last), atoms, shares = (
+        arrays["bounds"].tolist(),
+        arrays["atoms"],
+        arrays["shares"],
+    )
     curve, outline = (
         LogLinear(*_table(arrays[part + "nodes"], arrays[part + "logs"], 2))
         if part + "nodes" in arrays
         else None
         for part in ("", "outline_")
     )
-    findings = Findings(lattice, low, high, bool(settings["periodic"]), *_table(atoms, shares, 0))
+    atoms, shares = _table(atoms, shares, 0)
+    periodic = bool(settings["periodic"])
+    findings = Findings(lattice, low, high, periodic, atoms, shares, (first, last))
     line = Line(findings, curve, float(settings["size"]), bool(settings["logarithmic"]))
     return line._replace(outline=(outline, float(settings["outline_size"]))) if outline else line
 

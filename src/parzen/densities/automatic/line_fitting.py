@@ -51,7 +51,7 @@ def fit_line(sample: Sample, axis: int, wishes: Wishes) -> Line:
 
 def _with_smooth_heaps(line: Line, coarse: Line, size: float) -> Line:
     """Smooth the heaps by the fit to all rows rounded alike. Unseen round amounts get a share."""
-    lattice, (_, low, high, periodic, atoms, shares) = coarse.findings.lattice, line.findings
+    lattice, (_, low, high, periodic, atoms, shares, _) = coarse.findings.lattice, line.findings
     assert lattice
     assert coarse.curve
     heaped = np.abs(lattice.nearest(atoms) - atoms) < 1e-6 * lattice.step
@@ -126,7 +126,10 @@ def _fit_cycle(findings: Findings, bulk: Bulk) -> Line:
     cells = cells_of(bulk, start, start + (high - low))
     tiled, count = cells.tiled(), len(cells.counts)
     fit = blend(tiled, True, None, normals=False, turns=3)
-    shares, widths = fit.shares[count:-count], np.diff(cells.edges)
+    # Towards the cut each turn gives way to the next, so that the two sides meet.
+    (before, shares, after), widths = fit.shares.reshape(3, count), np.diff(cells.edges)
+    along = (cells.centres - start) / (high - low) - 0.5
+    shares = shares + np.abs(along) * (np.where(along < 0, after, before) - shares)
     masses = shares / shares.sum() * bulk.size + widths / widths.sum()
     nodes, logs = drawing.curve_through(tiled.edges, np.tile(masses / masses.sum(), 3))
     cut = np.r_[low, nodes[(nodes > low) & (nodes < high)], high]

@@ -6,7 +6,7 @@ from parzen.compiled.jit import Floats
 from parzen.engine.log_linear import LogLinear, piece_masses
 
 _LEAST_ROWS = 3.0
-_LEAST_GAIN = 3.0  # in log-likelihood
+_LEAST_GAIN = 2.0  # in log-likelihood
 _HALVINGS = 16
 
 

@@ -132,6 +132,8 @@ def _lattice_near(
             reach *= 3
         if not near.all():
             continue
+        if step < 1 and abs(step - 1 / round(1 / step)) * np.ptp(codes) <= slack:
+            step = 1 / round(1 / step)
         anchor += np.median(offsets - codes * step)
         digits = _digits(np.array([float(f"{step:.9g}")]), step)
         if digits is not None and digits < 5 - math.log10(step):

@@ -41,10 +41,10 @@ def find_spikes(tally: Tally, lattice: Lattice | None, zero: float) -> Integers:
         others = at[:, None] + side * _SIDE
         missing = (others < 0) | (others >= count)
         level = np.sort(rows[np.where(missing, 2 * at[:, None] - others, others) % count])[:, 2]
-        level = np.where(level > 1, level + 0.7 * np.sqrt(level), 0.0)
         # Where the counts are large, their trend says more: a narrow peak is no spike.
         first, second = (adjacent_rows(tally, lattice, at, side * k) for k in (1, 2))
-        beside, second = beside + first, np.maximum(second, 1)
+        beside, second, level = beside + first, np.maximum(second, 1), np.maximum(level, first)
+        level = np.where(level > 1, level + 0.7 * np.sqrt(level), 0.0)
         trend = (
             first * first / second * np.exp(1.5 * np.sqrt(4 / np.maximum(first, 1) + 1 / second))
         )

@@ -49,7 +49,7 @@ def in_words(density: Density, line: Line, column: Column, modes: int) -> str:
 
 
 def line_in_words(line: Line, column: Column, modes: int) -> str:
-    lattice, _, _, _, atoms, shares = line.findings
+    lattice, _, _, _, atoms, shares, _ = line.findings
     order = np.argsort(-shares, kind="stable")
     named = order if len(order) <= _NAMED_ATOMS + 1 else order[:_NAMED_ATOMS]
     spikes = [f"{percent(shares[i])} exactly {value_in_words(column, atoms[i])}" for i in named]
