@@ -48,10 +48,12 @@ def timed(entry: Entry) -> tuple[float, float]:
     with contextlib.redirect_stdout(io.StringIO()):
         result = entry.run()
         times: list[float] = []
-        while sum(times) < 1.0 or (len(times) < 3 and sum(times) < 3.0):
+        spent = 0.0
+        while spent < (3.0 if len(times) < 3 else 1.0):
             start = time.perf_counter()
             entry.run()
             times.append(time.perf_counter() - start)
+            spent += times[-1]
     error = entry.error(result)
     time.sleep(0.3)  # BLAS and OpenMP threads spin for a while after their work
     return statistics.median(times) / entry.share, error

@@ -7,9 +7,17 @@ if TYPE_CHECKING:
     from parzen import plot as plot
     from parzen.compiled.threads import get_threads as get_threads
     from parzen.compiled.threads import set_threads as set_threads
+    from parzen.densities.automatic.fitting import density as density
     from parzen.densities.density import Density as Density
     from parzen.densities.grids import Grid as Grid
+    from parzen.densities.histogram.fitting import histogram as histogram
+    from parzen.densities.histogram.smoothing import ash as ash
+    from parzen.densities.histogram.smoothing import polygon as polygon
     from parzen.densities.kde.fitting import kde as kde
+    from parzen.densities.knn import knn as knn
+    from parzen.densities.parametric.fitting import parametric as parametric
+    from parzen.densities.parametric.ranking import rank_families as rank_families
+    from parzen.densities.pmf import pmf as pmf
     from parzen.densities.regions import Region as Region
     from parzen.densities.storage import load as load
     from parzen.selection.bandwidths import bandwidth as bandwidth

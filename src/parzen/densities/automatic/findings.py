@@ -8,13 +8,13 @@ import numpy as np
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.sample import Sample
 from parzen.densities.automatic.bulk import Bulk
-from parzen.densities.automatic.dispersion import dispersion
 from parzen.densities.automatic.ends import End, find_end
-from parzen.densities.automatic.heaps import find_heaps
-from parzen.densities.automatic.rounding import Lattice, find_lattice, given_lattice
-from parzen.densities.automatic.spikes import adjacent_rows, find_spikes
-from parzen.densities.automatic.tally import NOISE, Tally, tally_of
 from parzen.densities.automatic.wishes import Wishes
+from parzen.selection.recording.dispersion import dispersion
+from parzen.selection.recording.heaps import find_heaps
+from parzen.selection.recording.rounding import Lattice, find_lattice, given_lattice
+from parzen.selection.recording.spikes import adjacent_rows, find_spikes
+from parzen.selection.recording.tally import NOISE, Tally, tally_of
 from parzen.selection.ties import effective_size
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.densities.automatic import drawing
 from parzen.densities.automatic.findings import Findings
-from parzen.densities.automatic.rounding import Lattice
-from parzen.densities.automatic.tally import NOISE
 from parzen.densities.kde.domain import Axis
 from parzen.engine.log_linear import LogLinear
+from parzen.selection.recording.rounding import Lattice
+from parzen.selection.recording.tally import NOISE
 
 _PAST_A_BOUND = 40.0  # off the log-density: finite, but too little mass for a float to add up
 

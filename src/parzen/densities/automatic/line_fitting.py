@@ -10,9 +10,9 @@ from parzen.densities.automatic.blend import blend
 from parzen.densities.automatic.bulk import Bulk
 from parzen.densities.automatic.cells import LEVELS, Cells, cells_of
 from parzen.densities.automatic.findings import Findings, Remainder, find
-from parzen.densities.automatic.heaps import smoothed
 from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.wishes import Wishes
+from parzen.selection.recording.heaps import smoothed
 
 _SKEWED = 1.2  # one tail's length over the other's
 _VERY_SKEWED = 5.0  # from which normals do not help, and a log scale is worth a mention

@@ -51,4 +51,4 @@ def _stands(heights: Floats, rows: Floats, widths: Floats, top: int) -> bool:
         surplus = rows[part] - np.exp(level + np.log(widths[part]))
         low, high = (level, high) if surplus.sum() > 0 else (low, level)
     gain = rows[part] @ (heights[part] - level) - surplus.sum()
-    return bool(gain > _LEAST_GAIN and np.maximum(surplus, 0).sum() > _LEAST_ROWS)
+    return bool(gain > _LEAST_GAIN and rows[part][surplus > 0].sum() > _LEAST_ROWS)

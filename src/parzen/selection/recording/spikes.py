@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
-from parzen.densities.automatic.rounding import Lattice
-from parzen.densities.automatic.tally import Tally
+from parzen.selection.recording.rounding import Lattice
+from parzen.selection.recording.tally import Tally
 
 _FALSE_ALARMS = 0.002  # for each column
 _LEAST_RATIO = 1.6

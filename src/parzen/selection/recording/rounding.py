@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.densities.automatic.tally import Tally
+from parzen.selection.recording.tally import Tally
 
 _PROBE = 128
 _STRAYS = 0.005  # the share of the rows that may lie off a lattice

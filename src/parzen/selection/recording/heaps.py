@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
-from parzen.densities.automatic.rounding import Lattice
-from parzen.densities.automatic.tally import Tally
+from parzen.selection.recording.rounding import Lattice
+from parzen.selection.recording.tally import Tally
 
 _ROUND_TIMES = (86400.0, 3600.0, 1800.0, 900.0, 300.0, 60.0)
 _PROBE = 8192
@@ -47,7 +47,7 @@ def find_heaps(tally: Tally, lattice: Lattice | None, zero: float, times: bool) 
         distances = _steps_from_round(values - zero, unit, step)
         on, expected = distances < _EXACT, 0.0
         if lattice:
-            expected = rows[np.abs(distances - 1) < _EXACT].sum() / (1 if cells < 2.5 else 2)
+            expected = rows[np.rint(distances) == 1].sum() / (1 if cells < 2.5 else 2)
         observed = np.sort(rows[on])[:-2].sum()  # two spikes do not make a class
         if observed > 1.3 * expected + 5 * math.sqrt(expected) + 5:
             heaped |= _steps_from_round(tally.values[tied] - zero, unit, step) < _EXACT

@@ -1,0 +1,1 @@
+"""How a column was recorded: its rounding step, spikes, heaps and copied rows."""
