@@ -1,0 +1,152 @@
+"""The m, v and mv projections, which separate classes by their means, variances or both."""
+
+import warnings
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from parzen.abstract.projections.classes import Whitened
+from parzen.abstract.projections.result import Projected, projected
+from parzen.abstract.projections.rows import axis_count, check_scale, labelled, usable
+from parzen.abstract.projections.separation import (
+    NEGLIGIBLE,
+    Classes,
+    extended,
+    log_volumes,
+    two_class_axes,
+)
+from parzen.compiled.jit import Floats
+
+_ALIKE = {
+    "m": "the same mean; use method='v' or 'mv'",
+    "v": "the same covariance; use method='m'",
+    "mv": "the same mean and covariance; use pca",
+}
+
+
+def project(
+    data: Any,
+    labels: Any,
+    k: int | None = None,
+    *,
+    method: str = "mv",
+    scale: bool = True,
+    shrinkage: float | str = 0.0,
+    weights: Any = None,
+    counts: Any = None,
+) -> Projected:
+    """The k axes through the (n, d) `data` that best tell its classes apart.
+
+    `labels` is an array or the name of a column. With T the covariance of all rows, Vc that of a
+    class with the share πc, V = Σ πc Vc and L(M) = ln det(WᵀMW), the axes W maximise J:
+
+    - "m", Fisher's discriminant, for the means: L(T) − L(V)
+    - "v", for the covariances: L(V) − Σ πc L(Vc)
+    - "mv", for both: L(T) − Σ πc L(Vc)
+
+    `k` is by default 2 if there are so many. With `scale` the weights are per standard deviation,
+    so they can be compared; the axes span the same scores without it. `shrinkage`, from 0 to below
+    1, moves each Vc towards V, which small classes need; "auto" is ½ if a class is flat in some
+    direction, and otherwise 0. Time is O(n·d² + d³) for "m", and else O(n·d² + k·classes·d³).
+
+    >>> table = {"x": [-1, 1, -1, 1, -1, 1, -1, 1], "y": [-1, -1, 1, 1, -9, -9, 9, 9]}
+    >>> project(table, list("aaaabbbb"), 1)
+    mv projection of 8 rows in 2 classes, 2 scaled columns
+                   h1
+    x          0.0000
+    y          1.0000
+    J so far   1.5163
+    """
+    check_scale(scale)
+    if not isinstance(method, str) or method not in _ALIKE:
+        raise ValueError(f"method={method!r} is not a projection; use 'm', 'v' or 'mv'")
+    if shrinkage != "auto" and not (isinstance(shrinkage, Real) and 0 <= float(shrinkage) < 1):
+        raise ValueError(
+            f"shrinkage={shrinkage!r} is out of range; give 'auto' or a number from 0 to below 1"
+        )
+    if labels is None:
+        raise ValueError("labels is None; give each row's class, or use pca")
+    rows = usable(labelled(data, labels, weights, counts))
+    if len(rows.classes) < 2:
+        raise ValueError(f"labels has only one class, {rows.classes[0]!r}; give two or more")
+    space = Whitened(rows, keep_classes=method != "m")
+    reason = f"data varies in {space.rank} independent directions (n_features={len(space.scales)})"
+    k = axis_count(k, space.rank, reason)
+    axes, added, objectives = (
+        _by_means(space, k, shrinkage)
+        if method == "m"
+        else _by_covariances(space, k, shrinkage, means=method == "mv")
+    )
+    if objectives[-1] < NEGLIGIBLE:
+        warnings.warn(f"no axis separates the classes: they have {_ALIKE[method]}", stacklevel=2)
+    elif space.perfect:
+        warnings.warn(
+            "the classes separate perfectly, as any would with more columns than rows, or with a "
+            "column that gives the label away; judge the axes on new rows, or use fewer columns",
+            stacklevel=2,
+        )
+    scales = space.scales if scale else np.ones(len(space.scales))
+    axes = space.basis @ axes * (scales / space.scales)[:, None]
+    return projected(method, rows, space.centre, scales, _unit(axes, added), objectives)
+
+
+def _by_means(space: Whitened, k: int, shrinkage: float | str) -> tuple[Floats, int, Floats]:
+    """The axes, the first that was added greedily, and the objectives."""
+    _, roots, vectors = np.linalg.svd(space.between, full_matrices=False)
+    found = min(k, len(space.shares) - 1, int((roots**2 > NEGLIGIBLE).sum()))
+    axes = vectors[:found].T
+    if found < k:  # the means have no more to show
+        axes = extended(axes, k, _shrunk(space, shrinkage or "auto"), means=True)
+    return axes, found, log_volumes(axes.T @ axes) - log_volumes(space.pooled_along(axes))
+
+
+def _by_covariances(
+    space: Whitened, k: int, shrinkage: float | str, *, means: bool
+) -> tuple[Floats, int, Floats]:
+    classes = _shrunk(space, shrinkage)
+    if means or len(classes.shares) > 2:
+        axes, added = extended(np.empty((space.rank, 0)), k, classes, means=means), 0
+    else:
+        axes, added = two_class_axes(classes, k), k
+    along = Classes(classes.shares, axes.T @ classes.covariances @ axes)
+    overall = log_volumes(axes.T @ axes if means else along.pooled)
+    return axes, added, overall - classes.shares @ log_volumes(along.covariances)
+
+
+def _shrunk(space: Whitened, shrinkage: float | str) -> Classes:
+    if not shrinkage and (point := space.first_point_class()) is not None:
+        raise ValueError(
+            f"class {space.names[point]!r} of labels has no two rows that differ, so it has no "
+            "covariance; leave it out, give shrinkage='auto', or use method='m'"
+        )
+    classes = space.classes()
+    if shrinkage in (0, "auto"):
+        if (flat := space.first_flat_class(classes)) is None:
+            return classes
+        if not shrinkage:
+            warnings.warn(
+                f"class {space.names[flat]!r} of labels does not vary in every direction, so the "
+                "axes may show only where it is flat; give shrinkage='auto'",
+                stacklevel=4,
+            )
+            return classes
+    pull = 0.5 if isinstance(shrinkage, str) else float(shrinkage)
+    return Classes(classes.shares, (1 - pull) * classes.covariances + pull * classes.pooled)
+
+
+def _unit(axes: Floats, added: int) -> Floats:
+    """Axes of length 1, of which those from `added` on are at right angles to all before them.
+
+    Gram-Schmidt, unlike a QR routine, keeps the digits of a tiny weight on a column in huge units.
+    """
+    axes = axes / np.linalg.norm(axes, axis=0)
+    if added == axes.shape[1]:
+        return axes
+    square = axes.copy()
+    for at in range(1, axes.shape[1]):
+        for _ in range(2):
+            square[:, at] -= square[:, :at] @ (square[:, at] @ square[:, :at])
+            square[:, at] /= np.linalg.norm(square[:, at])
+    axes[:, added:] = square[:, added:]
+    return axes
