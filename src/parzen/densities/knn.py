@@ -12,6 +12,7 @@ from parzen.densities.density import Density
 from parzen.densities.grids import even_axis
 from parzen.densities.regions import Region
 from parzen.densities.storage import State
+from parzen.densities.wording import joined, one_line, sizes
 from parzen.engine.neighbours.search import NORMS
 from parzen.selection.neighbour_count import count_for, scale_for
 
@@ -122,18 +123,13 @@ class NeighbourDensity(Density):
         return Density.plot(_Drawable(*self._recipe()), ax)
 
     def __repr__(self) -> str:
-        names, size = self.names or (), self._sample.size
-        subject = f"{self.dimension} variable" + "s" * (self.dimension > 1)
-        return (
-            f"<knn of {', '.join(map(repr, names)) if 0 < len(names) <= 6 else subject}: "
-            + f"k = {self._k:,}{' (auto)' * self._automatic}"
-            + f", {self._metric} metric" * (self._metric != "euclidean")
-            + ", columns scaled" * (self._scale is not None)
-            + f"; n = {self.n:,}"
-            + f", effectively {size:,.0f}" * (size != self.n)
-            + f"; {self.missing:,} missing" * bool(self.missing)
-            + ">"
-        )
+        how = [
+            f"k = {self._k:,}{' (auto)' * self._automatic}",
+            f"{self._metric} metric" * (self._metric != "euclidean"),
+            "columns scaled" * (self._scale is not None),
+        ]
+        size = sizes(self.n, self.missing, effective=self._sample.size)
+        return one_line("knn", self._columns, joined(how), size)
 
     def __reduce__(self) -> tuple[object, ...]:
         return NeighbourDensity, self._recipe()

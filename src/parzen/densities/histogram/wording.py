@@ -6,12 +6,12 @@ from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.densities.histogram.bins import Bins
 from parzen.densities.histogram.shapes import widths_of
-from parzen.densities.kde.wording import _listed
+from parzen.densities.wording import listed
 
 
 def describe(kind: str, columns: tuple[Column, ...], *parts: str) -> str:
     unnamed = f"{len(columns)} variable" + "s" * (len(columns) > 1)
-    subject = unnamed if columns[0].name is None else _listed([repr(c.name) for c in columns])
+    subject = unnamed if columns[0].name is None else listed([repr(c.name) for c in columns])
     return f"<{kind} of {subject}: {'; '.join(filter(None, parts))}>"
 
 
