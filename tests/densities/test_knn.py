@@ -229,6 +229,20 @@ def test_a_plot_frames_the_bulk(d):
     assert ax.collections
 
 
+def test_a_jagged_curve_is_drawn_whole():
+    ax = pz.plot.curve(pz.knn(np.exp(normal(2000)), k=3), Figure().subplots())
+    assert ax.get_ylim()[1] > ax.lines[0].get_ydata().max()
+
+
+def test_contours_hold_shares_of_the_data():
+    table = pd.DataFrame(normal(3000, 2), columns=["size", "when"])
+    table["when"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(table["when"], "D")
+    density = pz.knn(table)
+    ax = pz.plot.contour(density, Figure().subplots(), shares=[0.3, 0.8])
+    inside = density.pdf(table)[:, None] >= ax.collections[-1].levels
+    assert inside.mean(axis=0) == pytest.approx([0.8, 0.3], abs=0.02)
+
+
 @pytest.mark.parametrize(
     "question",
     [

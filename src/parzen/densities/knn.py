@@ -5,8 +5,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from parzen.compiled.jit import Floats
+from parzen.data.columns import decode_rows
 from parzen.data.extent import Box, extent
 from parzen.data.sample import Sample, sample_of
+from parzen.data.tables import Array
 from parzen.densities.balls import Balls
 from parzen.densities.density import Density
 from parzen.densities.grids import even_axis
@@ -17,7 +19,7 @@ from parzen.engine.neighbours.search import NORMS
 from parzen.selection.neighbour_count import count_for, scale_for
 
 _MARGIN = 0.1  # of the data's range, on each side of a grid
-_EVEN_POINTS, _QUANTILE_POINTS, _LEVEL_DRAWS = 512, 1024, 4096
+_EVEN_POINTS, _QUANTILE_POINTS = 512, 1024
 
 
 def knn(
@@ -118,10 +120,6 @@ class NeighbourDensity(Density):
     def region(self, mass: float) -> Region:
         _refuse("region that holds a share of the mass")
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw a curve for one variable or contours for two. Shares in it are of the data."""
-        return Density.plot(_Drawable(*self._recipe()), ax)
-
     def __repr__(self) -> str:
         how = [
             f"k = {self._k:,}{' (auto)' * self._automatic}",
@@ -132,10 +130,14 @@ class NeighbourDensity(Density):
         return one_line("knn", self._columns, joined(how), size)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return NeighbourDensity, self._recipe()
+        return NeighbourDensity, (self._sample, self._k, self._metric, self._scale, self._automatic)
 
-    def _recipe(self) -> tuple[Sample, int, str, Floats | None, bool]:
-        return self._sample, self._k, self._metric, self._scale, self._automatic
+    def _resampled(self, count: int) -> Array:
+        """Fixed draws from the data, which stand in for the estimate's own in a plot."""
+        points, weights = self._sample.points, self._sample.weights
+        shares = None if weights is None else weights / weights.sum()
+        rows = np.random.default_rng(0).choice(len(points), count, p=shares)
+        return decode_rows(self._columns, points[rows])
 
     def _logpdf(self, queries: Floats) -> Floats:
         if len(queries) and extent(queries):
@@ -200,19 +202,3 @@ class NeighbourDensity(Density):
             arrays["weights"] = sample.weights
         settings = {"k": self._k, "metric": self._metric, "automatic": self._automatic}
         return State("knn", self._columns, self.n, self.missing, settings, arrays)
-
-
-class _Drawable(NeighbourDensity):
-    """What a plot sees: the data stand in for the draws that frame it and set its contours."""
-
-    __slots__ = ()
-
-    region = Density.region
-
-    def _draw(self, rng: np.random.Generator, count: int) -> Floats:
-        points, weights = self._sample.points, self._sample.weights
-        shares = None if weights is None else weights / weights.sum()
-        return points[rng.choice(len(points), count, p=shares)]
-
-    def _typical_logs(self) -> Floats:
-        return self._logpdf(self._draws(_LEVEL_DRAWS, 0))

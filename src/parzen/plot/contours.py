@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from parzen.plot.frame import drawable, label, note_hidden, prepare
-from parzen.plot.view import hidden_share, view
+from parzen.plot.view import hidden_share, levels_of, view
 
 if TYPE_CHECKING:
     from parzen import Density
@@ -25,6 +25,8 @@ def contour(
 ) -> Axes:
     """Draw the smallest regions that hold the given `shares` of a 2-D density's mass.
 
+    For a kNN estimate they are shares of the data.
+
     `size` and `limits` are those of `Density.grid`. With no `limits`, a far outlier or a long
     tail is left out of view. A note above the plot gives the share of the mass out of view.
     """
@@ -34,7 +36,7 @@ def contour(
     cropped = view(density) if limits is None else None
     grid = density.grid(size=size, limits=cropped or limits)
     # Where a flat top gives two shares one level, the larger is the true one.
-    levels = {density.region(share).level: share for share in sorted(shares)}
+    levels = dict(zip(levels_of(density, sorted(shares)), sorted(shares), strict=True))
     levels = {level: share for level, share in levels.items() if level < grid.values.max()}
     if not levels:
         raise ValueError(

@@ -1,15 +1,21 @@
-"""The part of a density that a picture shows, so that a far tail does not squeeze the rest flat."""
+"""The part of a density that a picture shows, so that a far tail does not squeeze the rest flat.
 
+A kNN estimate has no mass to share out, so its pictures go by shares of the data.
+"""
+
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parzen.densities.knn import NeighbourDensity
+
 if TYPE_CHECKING:
     from parzen import Density
 
-_DRAWS = 20_000
+_DRAWS, _LEVEL_DRAWS = 20_000, 4096
 REACH = 2.0  # widths of the central 90% to keep in view on each side
 _CALENDAR = np.array(["0001-01-02", "9999-12-30"], "datetime64[us]")  # Matplotlib's
 
@@ -38,9 +44,19 @@ def top_below_a_pole(
     """Where to cut off a curve that is infinite at an end of its support."""
     if heights.max() < 10 * np.median(heights) or points.dtype.kind != "f":
         return None
+    if isinstance(density, NeighbourDensity):  # which has no end
+        return None
     if not np.isposinf(density.logpdf(density.quantile([0, 1]))).any():
         return None
     return 2 * float(np.quantile(np.interp(np.linspace(*points[[0, -1]]), points, heights), 0.95))
+
+
+def levels_of(density: "Density", shares: Sequence[float]) -> list[float]:
+    """The heights above which those shares lie."""
+    if isinstance(density, NeighbourDensity):
+        heights = density.pdf(density._resampled(_LEVEL_DRAWS))
+        return [(1 - 1e-9) * np.quantile(heights, 1 - share, method="lower") for share in shares]
+    return [density.region(share).level for share in shares]
 
 
 def hidden_share(density: "Density", axes: tuple[NDArray[Any], ...]) -> float:
@@ -56,5 +72,9 @@ def hidden_share(density: "Density", axes: tuple[NDArray[Any], ...]) -> float:
 
 
 def _draws(density: "Density") -> list[NDArray[Any]]:
-    columns = density.sample(_DRAWS, rng=0).reshape(_DRAWS, -1).T
+    if isinstance(density, NeighbourDensity):
+        draws = density._resampled(_DRAWS)
+    else:
+        draws = density.sample(_DRAWS, rng=0)
+    columns = draws.reshape(_DRAWS, -1).T
     return [np.array(list(column)) if column.dtype == object else column for column in columns]
