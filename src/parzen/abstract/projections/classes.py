@@ -12,7 +12,7 @@ from parzen.compiled.jit import Floats
 
 # Shares of each column's variance that are added to every covariance. A ridge that differed between
 # the classes would set them apart wherever the columns are nearly collinear.
-_RIDGE = 1e-9
+_RIDGE = 1e-10
 _FIRM_RIDGE = 1e-4  # for perfectly separated classes, whose axes the ridge alone decides
 _ZERO = 1e-12  # a share of the variance
 
@@ -25,24 +25,26 @@ class Whitened:
     """
 
     def __init__(self, rows: Rows, *, keep_classes: bool) -> None:
-        sample, codes, self.names = rows
-        assert codes is not None
-        active = varying(sample)
-        self._points, self._weights = sample.points, sample.weights
-        self._members, self.shares = members_of(codes), np.bincount(codes, sample.weights)
-        self.shares = self.shares / sample.mass
+        assert rows.codes is not None
+        self.names, self._members = rows.classes, members_of(rows.codes)
+        self._points, self._weights = rows.points, rows.weights
+        self.shares: Floats = np.bincount(rows.codes, rows.weights) / rows.mass
         self._kept: list[Moments] | None = None
-        if len(sample.points) < len(sample.columns):  # no d × d matrix is formed
-            self.centre, self.scales, factor = factor_of(sample, scale=True)
+        if len(rows.points) < len(rows.columns):  # no d × d matrix is formed
+            self.centre, self.scales, factor, _ = factor_of(rows, scale=True)
             variances, vectors = _spectrum(factor @ factor.T)
             directions = factor.T @ (vectors / np.sqrt(variances))
-            self._points = scores_of(sample.points, self.centre, directions / self.scales[:, None])
+            self._points = scores_of(rows.points, self.centre, directions / self.scales[:, None])
             _, between, self._pooled = self._summarise(keep_classes)
             turn = np.eye(len(variances))
         else:
-            self.centre, between, self._pooled = self._summarise(keep_classes)
-            total = self._pooled + between.T @ between
-            self.scales = scales_of(total.diagonal(), scale=True)
+            with np.errstate(over="ignore", invalid="ignore"):  # which `varying` reports
+                self.centre, between, self._pooled = self._summarise(keep_classes)
+                total = self._pooled + between.T @ between
+            active, self.scales = (
+                varying(rows, total.diagonal()),
+                scales_of(total.diagonal(), scale=True),
+            )
             total /= self.scales * self.scales[:, None]
             variances, vectors = _spectrum(total[active][:, active])
             directions = np.zeros((len(total), len(variances)))

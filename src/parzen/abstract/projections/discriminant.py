@@ -140,7 +140,7 @@ def _unit(axes: Floats, added: int) -> Floats:
 
     Gram-Schmidt, unlike a QR routine, keeps the digits of a tiny weight on a column in huge units.
     """
-    axes = axes / np.linalg.norm(axes, axis=0)
+    axes /= np.linalg.norm(axes, axis=0)
     if added == axes.shape[1]:
         return axes
     square = axes.copy()

@@ -1,6 +1,6 @@
 """Passes over the rows: means, covariances and scores, all accurate beside a large offset."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from parzen.compiled.threads import run
 _VALUES_PER_BLOCK = 1 << 15
 _BLOCKS_PER_JOB = 16
 _WIDE = 96  # columns, from which BLAS shares a product between cores itself
-_NEAR = 30.0  # deviations from the origin, within which subtracting afterwards loses 3 digits
+_NEAR = 50.0  # deviations from the origin, within which subtracting afterwards loses 3 digits
 
 
 class Centre(NamedTuple):
@@ -26,13 +26,17 @@ class Moments(NamedTuple):
     """With the total weight as divisor."""
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def moments_of(points: Floats, weights: Floats | None, chosen: Integers | None = None) -> Moments:
-    """Of the `chosen` rows, or of all. A constant column has a variance of exactly 0."""
+    """Of the `chosen` rows, or of all. A constant column has a variance of exactly 0.
+
+    A gap or an overflow gives a variance that is not finite.
+    """
     count = len(points if chosen is None else chosen)
     few = slice(None, None, max(count // 15, 1))
     pilot = np.sort(points[few if chosen is None else chosen[few]], axis=0)
     origin = pilot[len(pilot) // 2]
-    if (np.abs(origin) <= 2 * (pilot[-1] - pilot[0])).all():
+    if chosen is None and (np.abs(origin) <= 8 * (pilot[-1] - pilot[0])).all():
         origin = np.zeros(len(origin))
     found = _moments_about(origin, points, weights, chosen)
     if (np.square(found.centre.shift / _NEAR) > found.covariance.diagonal()).any():
@@ -53,7 +57,10 @@ def scores_of(points: Floats, centre: Centre, axes: Floats) -> Floats:
     """(points − centre) @ axes."""
     scores, axes = np.empty((len(points), axes.shape[1])), np.ascontiguousarray(axes)
     size, jobs, seconds = _plan(*points.shape)
-    origins, shifts = _tiled(centre.origin, size), _tiled(centre.shift @ axes, size)
+    origins, shifts = (
+        _tiled(centre.origin, size, _order(points)),
+        _tiled(centre.shift @ axes, size, "C"),
+    )
 
     def score(starts: range) -> None:
         with np.errstate(invalid="ignore"):  # new rows may be infinite
@@ -71,7 +78,7 @@ def _moments_about(
     origin: Floats, points: Floats, weights: Floats | None, chosen: Integers | None
 ) -> Moments:
     size, jobs, seconds = _plan(len(points if chosen is None else chosen), len(origin))
-    origins, ones = _tiled(origin, size), np.ones(size)
+    origins, ones = _tiled(origin, size, _order(points)), np.ones(size)
 
     def sums(start: int) -> tuple[float, Floats, Floats]:
         part = slice(start, start + size)
@@ -81,6 +88,7 @@ def _moments_about(
         block = block if weights is None else block * roots[:, None]
         return float(roots @ roots), roots @ block, block.T @ block
 
+    @np.errstate(over="ignore", invalid="ignore")
     def add_up(starts: range) -> tuple[float, Floats, Floats]:
         return _total([*map(sums, starts)])
 
@@ -109,11 +117,15 @@ def _plan(count: int, dimension: int) -> tuple[int, list[range], float]:
     return size, jobs, 0.0 if wide else count * dimension * 1e-9
 
 
-def _tiled(row: Floats, count: int) -> Floats | None:
+def _tiled(row: Floats, count: int, order: Literal["C", "F"]) -> Floats | None:
     """Whole rows, as NumPy broadcasts slowly along a short axis. None stands for zeros."""
     if not row.any():
         return None
-    return row[None].repeat(count if len(row) < _WIDE else 1, axis=0)
+    return row[None].repeat(count if len(row) < _WIDE and order == "C" else 1, axis=0)
+
+
+def _order(points: Floats) -> Literal["C", "F"]:
+    return "F" if points.flags.f_contiguous else "C"
 
 
 def _less(block: Floats, origins: Floats | None) -> Floats:

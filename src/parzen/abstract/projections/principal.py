@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from parzen.abstract.projections.moments import Centre, centred, moments_of
+from parzen.abstract.projections.moments import Centre, Moments, centred, moments_of
 from parzen.abstract.projections.result import Projected, projected
 from parzen.abstract.projections.rows import (
     Labelled,
+    Rows,
     axis_count,
     check_scale,
     labelled,
@@ -18,8 +19,7 @@ from parzen.abstract.projections.rows import (
 )
 from parzen.abstract.projections.spectra import exact_axes, resolved, top_axes, top_eigenvectors
 from parzen.abstract.projections.stars import Stars, index_of, stars_of
-from parzen.compiled.jit import Floats
-from parzen.data.sample import Sample
+from parzen.compiled.jit import Floats, Integers
 
 _MOST_STAR_VALUES = 100_000
 
@@ -48,26 +48,28 @@ def pca(
     """
     check_scale(scale)
     given = labelled(data, labels, weights, counts)
-    rows = usable(given)
-    sample, active = rows.sample, varying(rows.sample)
-    count, dimension = sample.points.shape
-    reason = f"data has n_samples={sample.n} and n_features={dimension}"
-    k = axis_count(k, min(sample.n - 1, dimension), reason)
-    found = min(k, len(active))
-    if count >= dimension:
-        centre, covariance = moments_of(sample.points, sample.weights)
-        scales = scales_of(covariance.diagonal(), scale)
-        covariance = covariance / scales / scales[:, None] if scale else covariance
-        total = covariance.trace()
-        covariance = covariance if len(active) == dimension else covariance[np.ix_(active, active)]
-        variances, vectors = top_eigenvectors(covariance, found)
-        if not resolved(variances):
-            variances, vectors = exact_axes(factor_of(sample, scale)[2][:, active], found)
+    rows, moments = _measured(given)
+    dimension = len(rows.columns)
+    if moments:
+        centre, covariance = moments
+        active, scales = (
+            varying(rows, covariance.diagonal()),
+            scales_of(covariance.diagonal(), scale),
+        )
     else:
-        centre, scales, factor = factor_of(sample, scale)
-        total = np.vdot(factor, factor)
+        centre, scales, factor, active = factor_of(rows, scale)
+    reason = f"data has n_samples={rows.n} and n_features={dimension}"
+    k = axis_count(k, min(rows.n - 1, dimension), reason)
+    found = min(k, len(active))
+    if moments:
+        covariance = covariance / scales / scales[:, None] if scale else covariance
+        covariance = covariance if len(active) == dimension else covariance[np.ix_(active, active)]
+        total, (variances, vectors) = covariance.trace(), top_eigenvectors(covariance, found)
+        if not resolved(variances):
+            variances, vectors = exact_axes(factor_of(rows, scale)[2][:, active], found)
+    else:
         factor = factor if len(active) == dimension else factor[:, active]
-        variances, vectors = top_axes(factor, found)
+        total, (variances, vectors) = np.einsum("ij,ij", factor, factor), top_axes(factor, found)
     axes, shares = np.zeros((dimension, k)), np.ones(k)
     axes[active, :found], shares[:found] = vectors, np.minimum(variances.cumsum() / total, 1)
     if found < k:  # only the constant columns are left
@@ -79,15 +81,31 @@ def scales_of(variances: Floats, scale: bool) -> Floats:
     return np.sqrt(np.where(scale & (variances > 0), variances, 1))
 
 
-def factor_of(sample: Sample, scale: bool) -> tuple[Centre, Floats, Floats]:
-    """The mean, the scales, and the (n, d) matrix F for which FᵀF is the scaled covariance."""
-    centre, factor = centred(sample.points, sample.weights)
-    shares = (1.0 if sample.weights is None else sample.weights[:, None]) / sample.mass
-    factor *= np.sqrt(shares)
-    scales = scales_of(np.einsum("ij,ij->j", factor, factor), scale)
+def factor_of(rows: Rows, scale: bool) -> tuple[Centre, Floats, Floats, Integers]:
+    """The mean, the scales, F for which FᵀF is the scaled covariance, and the varying columns."""
+    centre, factor = centred(rows.points, rows.weights)
+    factor *= np.sqrt((1.0 if rows.weights is None else rows.weights[:, None]) / rows.mass)
+    variances = np.einsum("ij,ij->j", factor, factor)
+    active, scales = varying(rows, variances), scales_of(variances, scale)
     if scale:
         factor /= scales
-    return centre, scales, factor
+    return centre, scales, factor, active
+
+
+def _measured(given: Labelled) -> tuple[Rows, Moments | None]:
+    """The rows, and their moments unless there are more columns than rows."""
+    source = given.source
+    if source.masses is None and given.codes is None and source.rows >= len(source.columns):
+        # A gap shows in the sums, so complete rows need no pass to check them and no new order.
+        numbers = source.numbers
+        points = (
+            np.array(numbers).T if isinstance(numbers, list) else np.asarray(numbers, np.float64)
+        )
+        if np.isfinite((moments := moments_of(points, None)).covariance.trace()):
+            return Rows(points, source.columns, source.rows), moments
+    rows = usable(given)
+    tall = len(rows.points) >= len(rows.columns)
+    return rows, moments_of(rows.points, rows.weights) if tall else None
 
 
 def _stars_later(given: Labelled, index: Any) -> Callable[[], Stars] | None:

@@ -140,16 +140,16 @@ def projected(
     stars: Callable[[], Stars] | None = None,
 ) -> Projected:
     """The result for `axes` of length 1, with its rows back in their places in the input."""
-    sample, weights = rows.sample, _signed(axes)
+    weights = _signed(axes)
 
     def in_place(values: Any, gap: float) -> Any:
-        if values is not None and sample.kept is not None:
-            values, used = np.full((len(sample.kept), *values.shape[1:]), gap, values.dtype), values
-            values[sample.kept] = used
+        if values is not None and rows.kept is not None:
+            values, used = np.full((len(rows.kept), *values.shape[1:]), gap, values.dtype), values
+            values[rows.kept] = used
         return values
 
-    scores = in_place(scores_of(sample.points, centre, weights / scales[:, None]), np.nan)
-    codes, row_weights = in_place(rows.codes, -1), in_place(sample.weights, 0)
+    scores = in_place(scores_of(rows.points, centre, weights / scales[:, None]), np.nan)
+    codes, row_weights = in_place(rows.codes, -1), in_place(rows.weights, 0)
     for array in (weights, scales, objectives, scores, codes, row_weights):
         if array is not None:
             array.flags.writeable = False
@@ -162,9 +162,9 @@ def projected(
         rows.classes,
         codes,
         row_weights,
-        sample.n,
-        sample.missing,
-        sample.columns,
+        rows.n,
+        rows.missing,
+        rows.columns,
         centre,
         stars,
     )

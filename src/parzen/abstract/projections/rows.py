@@ -7,9 +7,9 @@ import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.categories import Levels, factorise
-from parzen.data.columns import Column
-from parzen.data.sample import Sample, Unchecked, _take_column, checked, unchecked
-from parzen.data.tables import table_of
+from parzen.data.columns import Column, label_of
+from parzen.data.sample import Unchecked, _take_column, checked, unchecked
+from parzen.data.tables import Array, table_of
 
 
 class Labelled(NamedTuple):
@@ -24,16 +24,29 @@ class Labelled(NamedTuple):
 class Rows(NamedTuple):
     """The complete rows that have any weight. The points may be the user's own array."""
 
-    sample: Sample
-    codes: Integers | None
-    classes: Levels
+    points: Floats
+    columns: tuple[Column, ...]
+    n: int
+    weights: Floats | None = None
+    missing: int = 0
+    kept: Array | None = None
+    codes: Integers | None = None
+    classes: Levels = ()
+
+    @property
+    def mass(self) -> float:
+        return len(self.points) if self.weights is None else float(self.weights.sum())
 
 
 def labelled(data: Any, labels: Any, weights: Any, counts: Any) -> Labelled:
     if isinstance(labels, str):
         table, labels = _take_column(table_of(data, "data"), labels, "labels")
         data = dict(zip(table.names or (), table.columns, strict=True))
-    source = unchecked(data, weights, counts)
+    if _is_one_block(data) and not isinstance(weights if counts is None else counts, str):
+        source = unchecked(data.to_numpy(), weights, counts)
+        source = source._replace(columns=tuple(map(Column, data.columns.tolist())))
+    else:
+        source = unchecked(data, weights, counts)
     if labels is None:
         return Labelled(source, None, ())
     codes, classes = factorise(labels, "labels")
@@ -44,32 +57,46 @@ def labelled(data: Any, labels: Any, weights: Any, counts: Any) -> Labelled:
     return Labelled(source, codes, classes)
 
 
+def _is_one_block(data: Any) -> bool:
+    """Whether this is a pandas frame of floats, which need not be read column by column."""
+    is_pandas = hasattr(data, "iloc") and data.ndim == 2
+    return is_pandas and data.columns.is_unique and set(data.dtypes) == {np.dtype(np.float64)}
+
+
 def usable(given: Labelled) -> Rows:
     source, codes, classes = given
-    if codes is None:
-        return Rows(checked(source, own=False), None, ())
-    if (unlabelled := np.isnan(codes)).any():
+    if codes is not None and (unlabelled := np.isnan(codes)).any():
         source = source._replace(numbers=np.where(unlabelled[:, None], np.nan, source.points()))
     sample = checked(source, own=False)
+    rows = Rows(
+        sample.points, sample.columns, sample.n, sample.weights, sample.missing, sample.kept
+    )
+    if codes is None:
+        return rows
     if sample.kept is None:
-        return Rows(sample, codes.astype(np.int64), classes)
+        return rows._replace(codes=codes.astype(np.int64), classes=classes)
     used, kept_codes = np.unique(codes[sample.kept], return_inverse=True)
-    return Rows(sample, kept_codes, tuple(classes[int(code)] for code in used))
+    return rows._replace(codes=kept_codes, classes=tuple(classes[int(code)] for code in used))
 
 
-def varying(sample: Sample) -> Integers:
+def varying(rows: Rows, variances: Floats) -> Integers:
     """The positions of the columns that are not constant."""
-    spans = np.subtract(sample.box.high, sample.box.low)
-    if not spans.any():
-        rows = "1 sample" if sample.n == 1 else f"{sample.n:,} equal rows"
-        raise ValueError(f"data has only {rows}, so no axis shows anything; give rows that differ")
-    if (extreme := (spans > 1e140) | ((spans > 0) & (spans < 1e-140))).any():
-        axis = int(extreme.argmax())
-        raise ValueError(
-            f"{sample.label(axis)} spans {spans[axis]:.3g}, which is too extreme to square; "
-            "change its units so that it spans between 1e-140 and 1e140"
-        )
-    return np.flatnonzero(spans)
+    active = (variances > 1e-280) & (variances < 1e280)
+    if not active.all():
+        rest = np.flatnonzero(~active)
+        if (extreme := (rows.points[:, rest] != rows.points[0, rest]).any(axis=0)).any():
+            axis = int(rest[extreme.argmax()])
+            raise ValueError(
+                f"{label_of('data', rows.columns[axis].name, axis, len(active))} varies too much "
+                "or "
+                "too little to square; use units in which its spread is from 1e-140 to 1e140"
+            )
+        if not active.any():
+            found = "1 sample" if rows.n == 1 else f"{rows.n:,} equal rows"
+            raise ValueError(
+                f"data has only {found}, so no axis shows anything; give rows that differ"
+            )
+    return np.flatnonzero(active)
 
 
 def axis_count(k: Any, most: int, reason: str) -> int:

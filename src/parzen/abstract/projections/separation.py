@@ -8,7 +8,8 @@ from parzen.abstract.projections.spectra import top_eigenvectors
 from parzen.compiled.jit import Floats
 
 NEGLIGIBLE = 1e-11  # a difference in J, or a share of the variance
-_MOST_STARTS, _MOST_ROUNDS = 32, 500
+_MOST_STARTS, _MOST_ROUNDS, _MOST_SUBSPACES = 32, 500, 30
+_MANY_COLUMNS = 64
 
 
 class Classes(NamedTuple):
@@ -18,7 +19,7 @@ class Classes(NamedTuple):
 
     @property
     def pooled(self) -> Floats:
-        return np.tensordot(self.shares, self.covariances, 1)
+        return _blend(self.shares, self.covariances)
 
 
 def log_volumes(matrices: Floats) -> Floats:
@@ -55,9 +56,29 @@ def _best_axis(matrices: Floats, shares: Floats, means: bool) -> Floats:
     starts = [top_eigenvectors(white[0], 1)[1]]
     starts += [np.linalg.eigh(matrix)[1][:, [0, -1]] for matrix in white[2:]]
     axes = whitening @ np.hstack(starts)
-    if means:
-        return _climb(axes, matrices[2:], shares)
-    return np.asarray(whitening @ _climb(np.hstack(starts), white[2:], shares))
+    climb = _climb if len(axes) <= _MANY_COLUMNS else _climb_in_subspaces
+    if not means:
+        return np.asarray(whitening @ climb(np.hstack(starts), white[2:], shares))
+    # The climb needs coordinates in which the total covariance is I, which deflation preserves.
+    return climb(axes, matrices[2:], shares)
+
+
+def _climb_in_subspaces(starts: Floats, covariances: Floats, shares: Floats) -> Floats:
+    """`_climb` in the span of the starts, which then grows by the best axis's next few steps."""
+    starts = starts / np.linalg.norm(starts, axis=0)
+    order = np.argsort(shares @ np.log(_variances(covariances, starts)), kind="stable")
+    starts = kept = starts[:, order[:_MOST_STARTS]]
+    least = np.inf
+    for _ in range(_MOST_SUBSPACES):
+        basis = np.linalg.qr(kept)[0]
+        starts = basis @ _climb(basis.T @ starts, basis.T @ covariances @ basis, shares)[:, None]
+        variances = _variances(covariances, starts)[:, 0]
+        before, least = least, float(shares @ np.log(variances))
+        if before - least < NEGLIGIBLE:
+            break
+        steps = np.linalg.eigh(_blend(shares / variances, covariances))[1][:, :8]
+        kept = np.hstack([starts, steps, kept[:, :24]])
+    return np.asarray(starts[:, 0])
 
 
 def _climb(starts: Floats, covariances: Floats, shares: Floats) -> Floats:
@@ -71,7 +92,7 @@ def _climb(starts: Floats, covariances: Floats, shares: Floats) -> Floats:
     costs = shares @ np.log(variances)
     moving = np.argsort(costs, kind="stable")[:_MOST_STARTS]
     for _ in range(_MOST_ROUNDS):
-        blends = np.tensordot(shares / variances[:, moving].T, covariances, 1)
+        blends = _blend(shares / variances[:, moving].T, covariances)
         axes[:, moving] = np.linalg.eigh(blends)[1][:, :, 0].T
         variances[:, moving] = _variances(covariances, axes[:, moving])
         before, costs[moving] = costs[moving], shares @ np.log(variances[:, moving])
@@ -79,6 +100,11 @@ def _climb(starts: Floats, covariances: Floats, shares: Floats) -> Floats:
         if not len(moving):
             break
     return np.asarray(axes[:, costs.argmin()])
+
+
+def _blend(factors: Floats, covariances: Floats) -> Floats:
+    sums = factors @ covariances.reshape(len(covariances), -1)
+    return sums.reshape(*factors.shape[:-1], *covariances.shape[1:])
 
 
 def _variances(covariances: Floats, axes: Floats) -> Floats:
