@@ -1,5 +1,6 @@
 """Passes over the rows: means, covariances and scores, all accurate beside a large offset."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ def moments_of(points: Floats, weights: Floats | None, chosen: Integers | None =
     A gap or an overflow gives a variance that is not finite.
     """
     count = len(points if chosen is None else chosen)
-    few = slice(None, None, max(count // 15, 1))
+    few = slice(None, None, max(count // 63, min(count // 15, 16), 1))
     pilot = np.sort(points[few if chosen is None else chosen[few]], axis=0)
     origin = pilot[len(pilot) // 2]
     if chosen is None and (np.abs(origin) <= 8 * (pilot[-1] - pilot[0])).all():
@@ -86,22 +87,24 @@ def _moments_about(
         block = _less(points[part] if chosen is None else points.take(chosen[part], 0), origins)
         roots = ones[: len(block)] if weights is None else np.sqrt(weights[rows])
         block = block if weights is None else block * roots[:, None]
-        return float(roots @ roots), roots @ block, block.T @ block
+        # `dot` lets other threads run however small its result; `@` does not copy a strided block.
+        product = np.dot if block.flags.c_contiguous else np.matmul
+        return float(roots @ roots), product(roots, block), product(block.T, block)
 
     @np.errstate(over="ignore", invalid="ignore")
     def add_up(starts: range) -> tuple[float, Floats, Floats]:
-        return _total([*map(sums, starts)])
+        return _total(map(sums, starts))
 
-    mass, first, second = _total(run(add_up, jobs, seconds))
+    mass, first, second = _total(iter(run(add_up, jobs, seconds)))
     shift = first / mass
     second /= mass
     second -= shift[:, None] * shift
     return Moments(Centre(origin, shift), second)
 
 
-def _total(parts: list[tuple[float, Floats, Floats]]) -> tuple[float, Floats, Floats]:
-    mass, first, second = parts[0]
-    for part in parts[1:]:
+def _total(parts: Iterator[tuple[float, Floats, Floats]]) -> tuple[float, Floats, Floats]:
+    mass, first, second = next(parts)
+    for part in parts:
         mass += part[0]
         first += part[1]
         second += part[2]
@@ -111,7 +114,7 @@ def _total(parts: list[tuple[float, Floats, Floats]]) -> tuple[float, Floats, Fl
 def _plan(count: int, dimension: int) -> tuple[int, list[range], float]:
     """The rows in a block, the first rows of each job's blocks, and the time to share out."""
     wide = dimension >= _WIDE
-    size = max(min(count, 1 << 14 if wide else _VALUES_PER_BLOCK // dimension), 1)
+    size = max(min(count, 1 << 12 if wide else _VALUES_PER_BLOCK // dimension), 1)
     starts = range(0, count, size)
     jobs = [starts[at : at + _BLOCKS_PER_JOB] for at in range(0, len(starts), _BLOCKS_PER_JOB)]
     return size, jobs, 0.0 if wide else count * dimension * 1e-9
