@@ -140,7 +140,10 @@ def test_small_classes_are_named_and_shrinkage_serves_them():
     with pytest.raises(ValueError, match="class 'rare' of labels has no two rows that differ"):
         project(X, lone, method="v")
     with pytest.warns(UserWarning, match="class 'rare' of labels does not vary"):
-        project(X, pair, method="v")
+        assert project(X, pair, method="v").shrinkage == 0.5
+    with pytest.warns(UserWarning, match="only where it is flat"):
+        assert project(X, pair, method="v", shrinkage=0).shrinkage == 0
+    assert project(X, y).shrinkage == 0
     assert 0 < project(X, lone, method="v", shrinkage="auto").objective < 3
     assert project(X, lone, 4, method="m").k == 4
 

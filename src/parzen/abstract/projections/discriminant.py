@@ -32,7 +32,7 @@ def project(
     *,
     method: str = "mv",
     scale: bool = True,
-    shrinkage: float | str = 0.0,
+    shrinkage: float | str | None = None,
     weights: Any = None,
     counts: Any = None,
 ) -> Projected:
@@ -48,7 +48,8 @@ def project(
     `k` is by default 2 if there are so many. With `scale` the weights are per standard deviation,
     so they can be compared; the axes span the same scores without it. `shrinkage`, from 0 to below
     1, moves each Vc towards V, which small classes need; "auto" is ½ if a class is flat in some
-    direction, and otherwise 0. Time is O(n·d² + d³) for "m", and else O(n·d² + k·classes·d³).
+    direction, and otherwise 0. None does the same but warns, and refuses a class of one row.
+    Time is O(n·d² + d³) for "m", and else O(n·d² + k·classes·d³).
 
     >>> table = {"x": [-1, 1, -1, 1, -1, 1, -1, 1], "y": [-1, -1, 1, 1, -9, -9, 9, 9]}
     >>> project(table, list("aaaabbbb"), 1)
@@ -61,7 +62,9 @@ def project(
     check_scale(scale)
     if not isinstance(method, str) or method not in _ALIKE:
         raise ValueError(f"method={method!r} is not a projection; use 'm', 'v' or 'mv'")
-    if shrinkage != "auto" and not (isinstance(shrinkage, Real) and 0 <= float(shrinkage) < 1):
+    if shrinkage not in (None, "auto") and not (
+        isinstance(shrinkage, Real) and 0 <= float(shrinkage) < 1
+    ):
         raise ValueError(
             f"shrinkage={shrinkage!r} is out of range; give 'auto' or a number from 0 to below 1"
         )
@@ -73,11 +76,13 @@ def project(
     space = Whitened(rows, keep_classes=method != "m")
     reason = f"data varies in {space.rank} independent directions (n_features={len(space.scales)})"
     k = axis_count(k, space.rank, reason)
-    axes, added, objectives = (
-        _by_means(space, k, shrinkage)
-        if method == "m"
-        else _by_covariances(space, k, shrinkage, means=method == "mv")
-    )
+    if method == "m":
+        axes, added, objectives, pull = _by_means(
+            space, k, "auto" if shrinkage is None else shrinkage
+        )
+    else:
+        classes, pull = _shrunk(space, shrinkage)
+        axes, added, objectives = _by_covariances(classes, k, means=method == "mv")
     if objectives[-1] < NEGLIGIBLE:
         warnings.warn(f"no axis separates the classes: they have {_ALIKE[method]}", stacklevel=2)
     elif space.perfect:
@@ -88,25 +93,26 @@ def project(
         )
     scales = space.scales if scale else np.ones(len(space.scales))
     axes = space.basis @ axes * (scales / space.scales)[:, None]
-    return projected(method, rows, space.centre, scales, _unit(axes, added), objectives)
+    return projected(method, rows, space.centre, scales, _unit(axes, added), objectives, pull)
 
 
-def _by_means(space: Whitened, k: int, shrinkage: float | str) -> tuple[Floats, int, Floats]:
-    """The axes, the first that was added greedily, and the objectives."""
+def _by_means(space: Whitened, k: int, shrinkage: float | str) -> tuple[Floats, int, Floats, float]:
+    """The axes, the first that was added greedily, the objectives and the shrinkage."""
     _, roots, vectors = np.linalg.svd(space.between, full_matrices=False)
     found = min(k, len(space.shares) - 1, int((roots**2 > NEGLIGIBLE).sum()))
-    axes = vectors[:found].T
+    axes, pull = vectors[:found].T, 0.0
     if found < k:  # the means have no more to show
-        axes = extended(axes, k, _shrunk(space, shrinkage or "auto"), means=True)
-    return axes, found, log_volumes(axes.T @ axes) - log_volumes(space.pooled_along(axes))
+        classes, pull = _shrunk(space, shrinkage)
+        axes = extended(axes, k, classes, means=True)
+    return axes, found, log_volumes(axes.T @ axes) - log_volumes(space.pooled_along(axes)), pull
 
 
-def _by_covariances(
-    space: Whitened, k: int, shrinkage: float | str, *, means: bool
-) -> tuple[Floats, int, Floats]:
-    classes = _shrunk(space, shrinkage)
+def _by_covariances(classes: Classes, k: int, *, means: bool) -> tuple[Floats, int, Floats]:
     if means or len(classes.shares) > 2:
-        axes, added = extended(np.empty((space.rank, 0)), k, classes, means=means), 0
+        axes, added = (
+            extended(np.empty((classes.covariances.shape[1], 0)), k, classes, means=means),
+            0,
+        )
     else:
         axes, added = two_class_axes(classes, k), k
     along = Classes(classes.shares, axes.T @ classes.covariances @ axes)
@@ -114,25 +120,26 @@ def _by_covariances(
     return axes, added, overall - classes.shares @ log_volumes(along.covariances)
 
 
-def _shrunk(space: Whitened, shrinkage: float | str) -> Classes:
+def _shrunk(space: Whitened, shrinkage: float | str | None) -> tuple[Classes, float]:
     if not shrinkage and (point := space.first_point_class()) is not None:
         raise ValueError(
             f"class {space.names[point]!r} of labels has no two rows that differ, so it has no "
-            "covariance; leave it out, give shrinkage='auto', or use method='m'"
+            "covariance; leave it out, or give shrinkage='auto'"
         )
     classes = space.classes()
-    if shrinkage in (0, "auto"):
-        if (flat := space.first_flat_class(classes)) is None:
-            return classes
-        if not shrinkage:
-            warnings.warn(
-                f"class {space.names[flat]!r} of labels does not vary in every direction, so the "
-                "axes may show only where it is flat; give shrinkage='auto'",
-                stacklevel=4,
-            )
-            return classes
-    pull = 0.5 if isinstance(shrinkage, str) else float(shrinkage)
-    return Classes(classes.shares, (1 - pull) * classes.covariances + pull * classes.pooled)
+    flat = space.first_flat_class(classes) if shrinkage in (None, 0, "auto") else None
+    pull = (
+        0.5 * (flat is not None) if shrinkage is None or shrinkage == "auto" else float(shrinkage)
+    )
+    if flat is not None and not shrinkage:
+        outcome = "shrinkage=0.5 is used" if pull else "the axes may show only where it is flat"
+        warnings.warn(
+            f"class {space.names[flat]!r} of labels does not vary in every direction, so "
+            f"{outcome}; give shrinkage='auto' or a number above 0",
+            stacklevel=3,
+        )
+    covariances = (1 - pull) * classes.covariances + pull * classes.pooled
+    return Classes(classes.shares, covariances), pull
 
 
 def _unit(axes: Floats, added: int) -> Floats:

@@ -74,7 +74,9 @@ def pca(
     axes[active, :found], shares[:found] = vectors, np.minimum(variances.cumsum() / total, 1)
     if found < k:  # only the constant columns are left
         axes[np.delete(np.arange(dimension), active)[: k - found], np.arange(found, k)] = 1
-    return projected("pca", rows, centre, scales, axes, shares, _stars_later(given, index_of(data)))
+    return projected(
+        "pca", rows, centre, scales, axes, shares, stars=_stars_later(given, index_of(data))
+    )
 
 
 def scales_of(variances: Floats, scale: bool) -> Floats:

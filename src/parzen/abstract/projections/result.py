@@ -30,6 +30,8 @@ class Projected:
     """(d,): each column's standard deviation if it was scaled, and otherwise 1."""
     objectives: Floats
     """(k,): the `objective` of the first axis, of the first two, and so on."""
+    shrinkage: float
+    """How far each class's covariance was moved towards the pooled one."""
     scores: Floats
     """(rows, k), in the input's order. A row that was left out is NaN."""
     classes: Levels
@@ -115,6 +117,7 @@ class Projected:
         title += f" of {self.n:,} rows" + f" in {len(self.classes):,} classes" * (not principal)
         title += f", {len(self.names):,} {'scaled ' * bool((self.scales != 1).any())}column"
         title += "s" * (len(self.names) > 1) + f"; {self.missing:,} missing" * bool(self.missing)
+        title += f"; shrinkage {self.shrinkage:g}" * bool(self.shrinkage)
         sizes = np.linalg.norm(self.weights[:, :_SHOWN_AXES], axis=1)
         shown = np.sort(np.argsort(-sizes, kind="stable")[:_SHOWN_COLUMNS])
         table = [(f"{self.names[axis]!s:.30}", self.weights[axis]) for axis in shown]
@@ -137,6 +140,7 @@ def projected(
     scales: Floats,
     axes: Floats,
     objectives: Floats,
+    shrinkage: float = 0.0,
     stars: Callable[[], Stars] | None = None,
 ) -> Projected:
     """The result for `axes` of length 1, with its rows back in their places in the input."""
@@ -158,6 +162,7 @@ def projected(
         weights,
         scales,
         objectives,
+        shrinkage,
         scores,
         rows.classes,
         codes,
