@@ -240,8 +240,8 @@ class Density(ABC):
             np.minimum(out, 1.0, out=out)
         if len(corners) == 1:
             first, last = self._bulk(_ROUNDING_DEPTH)
-            if box is None or (box.high[0] >= last[0] if low is None else box.low[0] <= first[0]):
-                out[(corners[0] >= last if low is None else low <= first).all(axis=1)] = 1.0
+            if box is None or (box.high[0] >= last[0] if low is None else box.low[0] < first[0]):
+                out[(corners[0] >= last if low is None else low < first).all(axis=1)] = 1.0
         line = corners[0][:, 0]
         if len(corners) == self.dimension == 1 and (line[1:] >= line[:-1]).all():
             rising = out if low is None else out[::-1]

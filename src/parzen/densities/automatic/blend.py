@@ -78,9 +78,8 @@ def _scaled(places: Floats, widths: Floats, quantiles: Floats) -> tuple[Floats, 
 
 def _candidate(masses: Floats, counts: Floats, freedom: float) -> Candidate:
     shares = masses / masses.sum()
-    score = float(counts @ np.log(shares + 1e-300)) - _PRICE * freedom * (
-        1 + freedom / counts.sum()
-    )
+    price = _PRICE / max(1 - freedom / counts.sum(), 0.05)  # higher where rows are few
+    score = float(counts @ np.log(shares + 1e-300)) - price * freedom
     return Candidate(shares, score) if math.isfinite(score) else Candidate(0 * counts, -math.inf)
 
 

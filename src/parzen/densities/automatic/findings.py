@@ -60,7 +60,7 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
 
     heaping = None
     if wishes.atoms is None:
-        spikes = np.union1d(find_spikes(tally, lattice, zero), values.searchsorted(strays))
+        spikes = np.union1d(find_spikes(tally, lattice), values.searchsorted(strays))
         heaps, heaping = find_heaps(tally, lattice, zero, column.kind != "f")
         atoms = np.union1d(spikes, heaps)
         if len(values) - len(atoms) < 3 and tally.rows.sum() > 2 * len(values):

@@ -13,7 +13,7 @@ from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.line_fitting import fit_remainder
 from parzen.densities.automatic.wishes import Wishes
 
-_ISOLATED = 0.25  # a row that raises its own log-density by more gets a fit of its own
+_ISOLATED = 0.15  # a row that raises its own log-density by more gets a fit of its own
 _MOST_REFITS = 16
 
 
@@ -41,8 +41,9 @@ def held_out(line: Line, sample: Sample, wishes: Wishes, atom_shares: Floats) ->
         line.logpdf(x) - np.minimum(lifts / np.maximum(1 - lifts / 2, 0.25), 20) + own / bulk.size
     )
 
-    # A step of Newton's method is not enough for a row that stands alone.
-    lonely = np.flatnonzero(lifts > _ISOLATED)
+    # A step of Newton's method is not enough for a row that stands alone, or at an end.
+    alone_at_an_end = ((x == x.min()) | (x == x.max())) & (lifts > _ISOLATED / 10)
+    lonely = np.flatnonzero((lifts > _ISOLATED) | alone_at_an_end)
     lonely = lonely[np.lexsort((x[lonely], -lifts[lonely]))]
     for value in [*dict.fromkeys(x[lonely].tolist())][:_MOST_REFITS]:
         rows, masses = lonely[x[lonely] == value], bulk.masses.copy()

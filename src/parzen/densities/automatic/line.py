@@ -50,7 +50,7 @@ class Line(NamedTuple):
         lattice, sizes = self.findings.lattice, np.abs(self.findings.atoms)
         if lattice is None:
             return NOISE * sizes
-        return np.minimum(2e-7 * sizes + 1e-9 * lattice.step, 1e-3 * lattice.step)
+        return np.minimum(2e-7 * sizes + 1e-12 * lattice.step, 1e-3 * lattice.step)
 
     def on_atoms(self, x: Floats) -> Floats:
         """The atom that each value is on, or else the value."""

@@ -24,7 +24,7 @@ def adjacent_rows(tally: Tally, lattice: Lattice | None, at: Integers, side: int
     return np.where(np.abs(tally.values[found] - wanted) < lattice.step / 4, tally.rows[found], 0.0)
 
 
-def find_spikes(tally: Tally, lattice: Lattice | None, zero: float) -> Integers:
+def find_spikes(tally: Tally, lattice: Lattice | None) -> Integers:
     """The values that stand out by themselves."""
     rows, count = tally.rows, len(tally.rows)
     at = np.flatnonzero(rows >= (3 if count <= _MANY_VALUES else 5))  # fewer cannot stand out
@@ -43,7 +43,11 @@ def find_spikes(tally: Tally, lattice: Lattice | None, zero: float) -> Integers:
         level = np.sort(rows[np.where(missing, 2 * at[:, None] - others, others) % count])[:, 2]
         # Where the counts are large, their trend says more: a narrow peak is no spike.
         first, second = (adjacent_rows(tally, lattice, at, side * k) for k in (1, 2))
-        beside, second, level = beside + first, np.maximum(second, 1), np.maximum(level, first)
+        beside, second, level = (
+            beside + first + second,
+            np.maximum(second, 1),
+            np.maximum(level, first),
+        )
         level = np.where(level > 1, level + 0.7 * np.sqrt(level), 0.0)
         trend = (
             first * first / second * np.exp(1.5 * np.sqrt(4 / np.maximum(first, 1) + 1 / second))
@@ -51,8 +55,6 @@ def find_spikes(tally: Tally, lattice: Lattice | None, zero: float) -> Integers:
         trend = np.where((at == 0) | (at == count - 1), trend, np.maximum(trend, first))
         levels.append(np.where(missing[:, 0], 0.0, np.where(first >= 5, trend, level)))
     expected = np.maximum(*levels)
-    if lattice and tally.values[0] == zero:  # only half of zero's cell is possible
-        expected[at == 0] /= 2
     # Among values that mostly occur once, the share that do not gives the rate of ties.
     tied = np.append(0, np.cumsum(rows > 1))
     low, high = np.maximum(at - _WINDOW, 0), np.minimum(at + _WINDOW + 1, count)
@@ -61,7 +63,7 @@ def find_spikes(tally: Tally, lattice: Lattice | None, zero: float) -> Integers:
     surprise = own * np.log(own / expected) - own + expected + 0.5 * np.log(2 * math.pi * own)
     surprise += np.log(-np.expm1(-expected))  # given that the value occurs at all
     stands_out = (own > _LEAST_RATIO * expected) & (surprise > math.log(count / _FALSE_ALARMS))
-    common, lone = own >= _LONE_ROWS, own > 12 * beside + 4 * (beside > 0)
+    common, lone = own >= _LONE_ROWS, own > 10 * beside + 6 * (beside > 0)
     # If most common values are alone, the others touch by accident.
     scattered = count <= _MANY_VALUES and (common & lone).sum() > max(common.sum() / 2, 5)
     return np.asarray(at[stands_out | (common & (lone | scattered))])
