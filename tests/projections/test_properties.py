@@ -58,6 +58,11 @@ def test_pca_finds_both_of_two_equal_components_and_copes_with_rank_one():
     assert_allclose(found.weights.T @ found.weights, np.eye(2), atol=1e-12)
 
 
+def test_pca_of_noise_whose_components_are_close():
+    X = np.random.default_rng(0).normal(size=(3000, 420))
+    assert_allclose(abs(pca(X).weights), abs(np.linalg.eigh(np.cov(X.T))[1][:, :-3:-1]), atol=1e-9)
+
+
 def test_unscaled_pca_resolves_columns_in_tiny_units_and_inverts():
     X = table()[0] * [1e-9, 1e9, 1, 1e-4, 1e4]
     found = pca(X, 5)

@@ -23,22 +23,29 @@ def top_eigenvectors(matrix: Floats, k: int) -> tuple[Floats, Floats]:
 
 
 def _by_lanczos(matrix: Floats, k: int) -> tuple[Floats, Floats]:
-    """One vector at a time, as a single run can miss the second of two equal eigenvalues."""
-    from scipy.sparse.linalg import LinearOperator, eigsh
+    """One vector at a time, as a single run can miss the second of two equal eigenvalues.
 
+    ARPACK would wake SciPy's BLAS threads, which then spin and slow NumPy's down.
+    """
     size, rng = len(matrix), np.random.default_rng(0)
-    values, vectors, unit = np.zeros(k), np.zeros((size, k)), matrix.trace()
-
-    def times(vector: Floats) -> Floats:  # the last term keeps a matrix of low rank from being 0
-        return np.asarray(
-            (matrix @ vector - vectors @ (values * (vector @ vectors))) / unit + vector / size
-        )
-
-    rest = LinearOperator((size, size), times, dtype=float)
-    for at in range(k):
-        value, vector = eigsh(rest, 1, which="LA", v0=rng.standard_normal(size), tol=1e-14)
-        values[at], vectors[:, at] = (value[0] - 1 / size) * unit, vector[:, 0]
-    return values, vectors
+    values, basis, rounding = np.zeros(k), np.empty((size, size)), 1e-15 * matrix.trace()
+    for found in range(k):  # the first rows of `basis` are the vectors found
+        reduced, step = np.zeros((size, size)), rng.standard_normal(size)
+        step -= basis[:found] @ step @ basis[:found]
+        for at in range(found, size):
+            basis[at], span = step / np.linalg.norm(step), slice(found, at + 1)
+            step = matrix @ basis[at]
+            overlaps = basis[: at + 1] @ step
+            reduced[at, span] = overlaps[found:]
+            step -= overlaps @ basis[: at + 1]
+            step -= basis[: at + 1] @ step @ basis[: at + 1]
+            length = np.linalg.norm(step)
+            if (at - found) % 16 == 15 or length <= rounding or at == size - 1:
+                estimates, mixes = np.linalg.eigh(reduced[span, span])
+                if length * abs(mixes[-1, -1]) <= rounding:
+                    break
+        values[found], basis[found] = estimates[-1], mixes[:, -1] @ basis[span]
+    return values, basis[:k].T
 
 
 def resolved(variances: Floats) -> bool:
