@@ -91,6 +91,7 @@ def test_heaps_are_atoms_and_do_not_hide_the_shape():
         (heaped % 5 == 0).mean(), abs=0.02
     )
     assert d.modes() == pytest.approx([45], abs=2)
+    assert d.outline().pdf(45) == pytest.approx(0.399 / 12, rel=0.08)
 
 
 def test_real_spikes():

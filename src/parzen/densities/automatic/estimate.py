@@ -12,6 +12,7 @@ from parzen.data.extent import Box
 from parzen.data.queries import queries_of
 from parzen.data.sample import Sample
 from parzen.data.tables import Array
+from parzen.densities.automatic.findings import Findings
 from parzen.densities.automatic.held_out import held_out
 from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.peaks import supported_peaks
@@ -64,6 +65,18 @@ class Automatic(Readings, Density):
                 inside = self._continuous.between(low + shift, low + shift + lattice.step)
                 out += self._share * np.where(recordable, inside, 0)
         return np.where(np.isnan(queries[:, 0]), np.nan, out).reshape(shape)[()]
+
+    def outline(self) -> "Automatic":
+        """The column's shape as a density with no atoms, which is what `modes` and plots show.
+
+        It is the continuous part, scaled to unit mass. But heaped rows are in it, spread over
+        their round amount, and counts on a bound keep the half step that lies beyond it.
+        """
+        (curve, size), (_, low, high, periodic, atoms, *_) = self._line.shape, self._line.findings
+        low, high = min(low, curve.nodes[0]), max(high, curve.nodes[-1])
+        findings = Findings(None, low, high, periodic, atoms[:0], atoms[:0], (low, high))
+        line = Line(findings, curve, size, self._line.logarithmic)
+        return Automatic(self._columns, self.n, self.missing, line)
 
     def leave_one_out(self) -> Floats:
         """The log-density of each fitted row (see `rows`) without that row's own help.

@@ -84,7 +84,10 @@ def _pearson(groups: Floats, a: int, b: int) -> float:
     width, first, second = groups.shape[1], groups[a, 0], groups[b, 0]
     terms = splat(0.0, CELLS)
     for column in range(1, width, CELLS):
-        own, other = load(groups, a * width + column, CELLS), load(groups, b * width + column, CELLS)
+        own, other = (
+            load(groups, a * width + column, CELLS),
+            load(groups, b * width + column, CELLS),
+        )
         excess = own * second - other * first
         terms += excess * excess / maximum(own + other, 1e-300)
     return float(total(terms) / first / second)

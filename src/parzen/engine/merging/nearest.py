@@ -9,7 +9,17 @@ import math
 import numpy as np
 
 from parzen.compiled.jit import Integers, inline
-from parzen.compiled.lanes import fma, less, load, lowest_bit, maximum, smallest, splat, total, where
+from parzen.compiled.lanes import (
+    fma,
+    less,
+    load,
+    lowest_bit,
+    maximum,
+    smallest,
+    splat,
+    total,
+    where,
+)
 from parzen.compiled.memory import aligned_empty, scratch
 from parzen.engine.kdtree import LEAF, least_by_node, tile
 from parzen.engine.merging.offers import tied_with
@@ -21,7 +31,9 @@ AXES = 4  # means are padded with zeros to a multiple of this
 def planted(state: State, alive: Integers, dimension: int) -> State:
     """A tile has the axes, then 1/mass. A box has two corners, then the greatest 1/mass."""
     rows, padded = state.groups[alive], state.groups.shape[1] - 1
-    tree = tile(np.ascontiguousarray(rows[:, 1 : dimension + 1]), rows[:, 0], np.ones(dimension), True)
+    tree = tile(
+        np.ascontiguousarray(rows[:, 1 : dimension + 1]), rows[:, 0], np.ones(dimension), True
+    )
     leaves, spare = len(tree.coordinates), -len(alive) % LEAF
     masses = np.r_[rows[tree.order, 0], np.full(spare, np.inf)]
     tiles = aligned_empty((leaves, (dimension + 1) * LEAF))
