@@ -53,7 +53,8 @@ class Run:
         else:
             links[:, PLACE] = np.arange(count) + (1 if pairs == ANY else -1)
         self._state, self._pairs, self._done = state, pairs, 0
-        self._tree = Tree(*np.empty((2, count - 1), np.int64), np.empty(count - 1))
+        kept, absorbed = np.empty((2, count - 1), np.int64)
+        self._tree = Tree(kept, absorbed, np.empty(count - 1))
         each = rows.size if pairs in (ANY, NEAREST) else 64
         self._batch = max(256, _WORK_PER_CALL // each)
         share = count if hierarchy else min(self._batch, 256 if each > 64 else count)

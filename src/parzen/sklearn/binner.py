@@ -1,0 +1,113 @@
+"""A scikit-learn transformer that turns each feature into a few bins."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from parzen import abstract
+from parzen.abstract.results import check_choice
+from parzen.data.categories import is_categorical
+from parzen.data.tables import Array
+from parzen.densities.histogram.fitting import histogram
+from parzen.sklearn.validation import weighting, weights_of
+
+_UNSUPERVISED: dict[str, Any] = {
+    "density": abstract.merge_bins,
+    "ward": abstract.ward,
+    "kmeans": abstract.kmeans,
+}
+_SUPERVISED: dict[str, Any] = {"table": abstract.merge_table, "levels": abstract.merge_levels}
+
+
+class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Replace each feature by the number of its group. Follow it with `OneHotEncoder` if need be.
+
+    A missing value or an unseen category gets −1, and a number beyond the data its nearest bin.
+
+    Parameters
+    ----------
+    method : {"density", "ward", "kmeans", "table", "levels"}, default="density"
+        `merge_bins`, `ward` or `kmeans` of each numeric feature; or the groups that predict y
+        alike, by `merge_table` for classes and `merge_levels` for numbers. Those two merge any
+        levels of a feature of text, and neighbouring quantile bins of a numeric one.
+    k : "auto" or int, default="auto"
+        The most groups for each feature. "auto" takes each one's own suggestion.
+
+    Attributes
+    ----------
+    groupings_ : list
+        Each feature's result from `parzen.abstract`, with its trace.
+    n_bins_ : ndarray
+        The number of groups of each feature.
+    bin_edges_ : list
+        Each feature's edges, or None if it holds categories.
+    n_features_in_, feature_names_in_
+        The number of features, and their names if all were strings.
+
+    >>> Binner("kmeans", k=2).fit_transform([[1], [2], [8], [9]]).ravel().tolist()
+    [0, 0, 1, 1]
+    """
+
+    def __init__(self, method: str = "density", *, k: int | str = "auto") -> None:
+        self.method = method
+        self.k = k
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """If every `sample_weight` is a whole number, they act as repeated rows."""
+        check_choice(self.method, "method", _UNSUPERVISED | _SUPERVISED)
+        if self.method in _SUPERVISED:
+            rows, y = validate_data(
+                self, X, y, **self._accepted(), y_numeric=self.method == "levels"
+            )
+        else:
+            rows = validate_data(self, X, **self._accepted())
+        masses = weighting(weights_of(sample_weight, len(rows), fitting=True))
+        fits = [self._fit_one(column, y, masses) for column in rows.T]
+        self.groupings_, self._first_cuts, self.bin_edges_ = map(list, zip(*fits, strict=True))
+        self.n_bins_ = np.array([grouping.k for grouping in self.groupings_])
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """The groups, as integers in the shape of X."""
+        check_is_fitted(self, "groupings_")
+        rows = validate_data(self, X, reset=False, **self._accepted())
+        steps = zip(self.groupings_, self._first_cuts, rows.T, strict=True)
+        return np.stack(
+            [grouping.transform(_coarsened(column, cuts)) for grouping, cuts, column in steps],
+            axis=1,
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags, supervised = super().__sklearn_tags__(), self.method in _SUPERVISED
+        tags.input_tags.allow_nan, tags.transformer_tags.preserves_dtype = True, []
+        tags.input_tags.string = tags.target_tags.required = supervised
+        return tags
+
+    def _accepted(self) -> dict[str, Any]:
+        dtype = None if self.method in _SUPERVISED else np.float64
+        return {"dtype": dtype, "ensure_all_finite": "allow-nan"}
+
+    def _fit_one(self, column: Array, y: Any, masses: dict[str, Any]) -> tuple[Any, Any, Any]:
+        """The grouping, the edges that a feature is first cut at, and the edges in the end."""
+        if self.method in _UNSUPERVISED:
+            found = _UNSUPERVISED[self.method](column, self.k, **masses)
+            return found, None, found.edges if self.method == "density" else found.breaks
+        cuts = (
+            None if is_categorical(column, "X") else histogram(column, "quantile", **masses).edges
+        )
+        found = _SUPERVISED[self.method](
+            _coarsened(column, cuts), response=y, k=self.k, ordered=cuts is not None, **masses
+        )
+        if cuts is None:
+            return found, None, None
+        return found, cuts, cuts[[*(group[0] for group in found.groups), -1]]
+
+
+def _coarsened(column: Array, cuts: Array | None) -> Array:
+    """The number of each value's bin, or masked if it is missing."""
+    if cuts is None:
+        return column
+    values = column.astype(np.float64)
+    return np.ma.masked_array(cuts[1:-1].searchsorted(values, "right"), np.isnan(values))
