@@ -164,7 +164,7 @@ def test_stated_skips():
         (b"a,b\n" + b"1,2\n" * 500 + b"1,2,3,4,5,6,7\n", "line 502 has more cells"),
         (b'a,b\n1,x\n2,"y\n3,z\n', "line 3 has a quotation mark"),
         (b"1.5,2\n1,200,3\n4,5\n", "line 2 has more cells"),
-        (b"PK\x03\x04", "save or extract it as CSV"),
+        (b"PK\x03\x04", "zip archive"),
         (b"PAR1\0\0", "Parquet file is damaged"),
         (gzip.compress(b"a\n1\n")[:-6], "gzip file is damaged"),
     ],

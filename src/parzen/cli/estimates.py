@@ -8,6 +8,7 @@ import polars as pl
 import parzen
 from parzen.cli.arguments import Range, parse_bandwidth, parse_bounds, parse_limits, parse_periods
 from parzen.data.files import Column, Table
+from parzen.data.files.variables import identifier_note, read_unnamed
 
 if TYPE_CHECKING:
     from parzen import Density
@@ -96,28 +97,26 @@ def estimate(
 
 def _named_columns(table: Table, names: list[str]) -> dict[str, Column]:
     columns: dict[str, Column] = {}
-    for name in map(table.find, names):
-        if name in columns:
-            raise ValueError(f"column {name!r} is named twice; name it once")
+    for name in table.find_all(names):
         columns[name] = column = table.column(name)
         if column.kind not in ("number", *_TIMES):
-            raise ValueError(f"{_describe(column)}; choose a column of numbers, dates or durations")
+            raise ValueError(f"{column}; choose a column of numbers, dates or durations")
     return columns
 
 
 def _numeric_columns(table: Table, taken: list[str], skipped: list[str]) -> dict[str, Column]:
     columns = {}
     for name in (name for name in table.names if name not in taken):
-        try:
-            column = table.column(name)
-        except ValueError as error:
-            skipped.insert(0, str(error))  # first, as these are most likely meant to be numbers
-            continue
-        if column.kind == "number":
+        column = read_unnamed(table, name)
+        if isinstance(column, str):
+            skipped.insert(0, column)  # first, as these are most likely meant to be numbers
+        elif note := identifier_note(column.values):
+            skipped.append(note)
+        elif column.kind == "number":
             columns[name] = column
         else:
             remedy = "; name it to estimate it" if column.kind in _TIMES else ""
-            skipped.append(_describe(column) + remedy)
+            skipped.append(f"{column}{remedy}")
     if not columns:
         hint = ["if the file has more columns, pass --separator"] * (len(table.names) == 1)
         raise ValueError("; ".join(["found no numeric column to estimate", *skipped[:2], *hint]))
@@ -134,19 +133,6 @@ def _read_multipliers(
     except ValueError as error:
         raise ValueError(f"{option}: {error}") from error
     if column.kind != "number":
-        raise ValueError(f"{option}: {_describe(column)}; choose a column of numbers")
+        raise ValueError(f"{option}: {column}; choose a column of numbers")
     notes.extend(column.notes)
     return column.values
-
-
-def _describe(column: Column) -> str:
-    subject = f"column {column.values.name!r}: it"
-    if column.kind == "empty":
-        return f"{subject} has no values"
-    if column.kind in _TIMES:
-        return f"{subject} holds {column.kind}s"
-    if column.values.dtype.is_nested():
-        return f"{subject} holds {'records' if column.values.dtype == pl.Struct else 'lists'}"
-    if column.values.dtype == pl.Binary:
-        return f"{subject} holds bytes"
-    return f"{subject} holds values such as {str(column.values.drop_nulls()[0])[:40]!r}"

@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from parzen.cli import output as destination
-from parzen.cli import source
-from parzen.cli.terminal import say
+from parzen.cli.source import Columns, Counts, Source, Weights, reads_table
 
 _RULES = "auto, scott, silverman, sj, isj, plugin, lscv, bcv, mlcv"
 _KERNELS = (
@@ -14,14 +13,11 @@ _KERNELS = (
 )
 
 
+@reads_table
 def kde(
-    file: source.File = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="COLUMN", help="Names, or positions counted from 1."),
-    ] = None,
+    source: Source,
+    columns: Columns = None,
     output: destination.Output = None,
-    example: source.Example = None,
     bandwidth: Annotated[
         str,
         typer.Option(
@@ -49,12 +45,8 @@ def kde(
     adaptive: Annotated[
         bool, typer.Option("--adaptive", help="Widen the kernels where the data are sparse.")
     ] = False,
-    weights: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="How important each row is.")
-    ] = None,
-    counts: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="How often each row occurred.")
-    ] = None,
+    weights: Weights = None,
+    counts: Counts = None,
     size: Annotated[
         int | None, typer.Option(metavar="N", min=2, help="Evenly spaced points on each axis.")
     ] = None,
@@ -62,14 +54,6 @@ def kde(
         list[str] | None,
         typer.Option(metavar="LOW,HIGH", help="The range to cover. Once, or once for each column."),
     ] = None,
-    separator: source.Separator = None,
-    decimal: source.Decimal = None,
-    encoding: source.Encoding = None,
-    header: source.Header = None,
-    day_first: source.DayFirst = None,
-    skip: source.Skip = 0,
-    skip_footer: source.SkipFooter = None,
-    missing: source.Missing = None,
 ) -> None:
     """Write a kernel density estimate as a table or a picture.
 
@@ -77,31 +61,18 @@ def kde(
     curve. The table goes to standard output as CSV unless -o names a file.
     """
     from parzen.cli.estimates import Settings, estimate
-    from parzen.data.files import ReadOptions
 
     names = columns or []
-    if example is not None and file is not None:
-        names = [file, *names]
-        file = None
-    extension = destination.choose_format(output, file)
+    extension = destination.choose_format(
+        output, destination.TABLES + destination.PICTURES, source.file
+    )
     is_picture = extension in destination.PICTURES
     if is_picture and len(names) > 2:
         raise ValueError(
             f"-o {output!r} can show one or two columns, not {len(names)}; "
             "name fewer, or write a table such as -o density.csv"
         )
-    options = ReadOptions(
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal,
-        header=header,
-        day_first=day_first,
-        skip=skip,
-        skip_footer=skip_footer,
-        missing=tuple(missing or ()),
-    )
-    table = source.load(file, example, options)
-    notes = list(table.notes)
+    table, notes = source.read(), source.notes
     settings = Settings(
         bandwidth, kernel, weights, counts, size, limits or [], bounds or [], period or [], adaptive
     )
@@ -115,10 +86,4 @@ def kde(
         from parzen.cli.tables import tabulate
 
         frame = tabulate(estimates, notes, long=not names)
-        try:
-            destination.write(destination.encode_table(frame, extension), output)
-        except BrokenPipeError:
-            say(*notes)
-            raise
-    # Last, so that the table does not scroll them away and a failure is one line.
-    say(*notes)
+        destination.write_table(frame, extension, output)

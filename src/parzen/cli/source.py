@@ -1,13 +1,19 @@
 """The options that say what to read, shared by every command that takes a table."""
 
+import functools
+import inspect
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from parzen.cli.terminal import say
+
 if TYPE_CHECKING:
-    from parzen.data.files import ReadOptions, Table
+    from parzen.data.files import Table
 
 _SEPARATORS = {"tab": "\t", r"\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -29,47 +35,121 @@ def _check_decimal(given: str | None) -> str | None:
     return given
 
 
-File = Annotated[
-    str | None,
-    typer.Argument(metavar="FILE", help="CSV, TSV (also gzipped) or Parquet; - reads a pipe."),
+Columns = Annotated[
+    list[str] | None, typer.Argument(metavar="COLUMN", help="Names, or positions counted from 1.")
 ]
-Example = Annotated[
+Weights = Annotated[str | None, typer.Option(metavar="COLUMN", help="How important each row is.")]
+Counts = Annotated[str | None, typer.Option(metavar="COLUMN", help="How often each row occurred.")]
+
+_FILE = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON Lines or .npy; - reads a pipe."
+    ),
+]
+_EXAMPLE = Annotated[
     str | None, typer.Option(metavar="NAME", help="Read an example in place of FILE: iris.")
 ]
-Separator = Annotated[
-    str | None,
-    _option("--separator", "A character, tab or space.", metavar="CHAR", callback=_check_separator),
-]
-Decimal = Annotated[
-    str | None,
-    _option("--decimal", "The decimal mark: . or ,", metavar="MARK", callback=_check_decimal),
-]
-Encoding = Annotated[str | None, _option("--encoding", "Such as cp1251.", metavar="NAME")]
-Header = Annotated[bool | None, _option("--header/--no-header", "Whether a row names the columns.")]
-DayFirst = Annotated[bool | None, _option("--day-first/--month-first", "How to read 01/02/2024.")]
-Skip = Annotated[int, _option("--skip", "Lines to ignore at the top.", metavar="N", min=0)]
-SkipFooter = Annotated[
-    int | None, _option("--skip-footer", "Rows to ignore at the end.", metavar="N", min=0)
-]
-Missing = Annotated[
-    list[str] | None,
-    _option("--missing", "A cell that means no value. Repeatable.", metavar="TEXT"),
-]
+# One for each field of ReadOptions.
+_READING = {
+    "sheet": Annotated[
+        str | None, _option("--sheet", "A workbook's sheet, by name or position.", metavar="NAME")
+    ],
+    "separator": Annotated[
+        str | None,
+        _option(
+            "--separator", "A character, tab or space.", metavar="CHAR", callback=_check_separator
+        ),
+    ],
+    "decimal": Annotated[
+        str | None,
+        _option("--decimal", "The decimal mark: . or ,", metavar="MARK", callback=_check_decimal),
+    ],
+    "encoding": Annotated[str | None, _option("--encoding", "Such as cp1251.", metavar="NAME")],
+    "header": Annotated[
+        bool | None, _option("--header/--no-header", "Whether a row names the columns.")
+    ],
+    "day_first": Annotated[
+        bool | None, _option("--day-first/--month-first", "How to read 01/02/2024.")
+    ],
+    "skip": Annotated[
+        int | None, _option("--skip", "Lines to ignore at the top.", metavar="N", min=0)
+    ],
+    "skip_footer": Annotated[
+        int | None, _option("--skip-footer", "Rows to ignore at the end.", metavar="N", min=0)
+    ],
+    "missing": Annotated[
+        list[str] | None,
+        _option("--missing", "A cell that means no value. Repeatable.", metavar="TEXT"),
+    ],
+}
 
 
-def load(file: str | None, example: str | None, options: "ReadOptions") -> "Table":
-    """Read the example, the pipe or the file."""
-    from parzen.data.files import read_example, read_table
+@dataclass(frozen=True)
+class Source:
+    """What the user asked to read, and the notes to print once the command has succeeded."""
 
-    if example is not None:
-        return read_example(example)
-    if file is None:
-        raise ValueError("name a FILE, - for a pipe, or try --example iris")
-    try:
-        return read_table(
-            sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes(), options
-        )
-    except OSError as error:
-        raise ValueError(f"cannot read FILE {file!r}: {error.strerror}; check the path") from error
-    except ValueError as error:
-        raise ValueError(f"{'standard input' if file == '-' else file}: {error}") from error
+    file: str | None
+    example: str | None
+    options: dict[str, Any]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.example or ("standard input" if self.file == "-" else str(self.file))
+
+    @functools.cached_property
+    def content(self) -> bytes:
+        if self.file is None:
+            raise ValueError("name a FILE, - for a pipe, or try --example iris")
+        try:
+            return sys.stdin.buffer.read() if self.file == "-" else Path(self.file).read_bytes()
+        except OSError as error:
+            raise ValueError(
+                f"cannot read {self.file!r}: {error.strerror}; check the path"
+            ) from error
+
+    def read(self) -> "Table":
+        """Read the example, the pipe or the file."""
+        from parzen.data.files import ReadOptions, read_example, read_table
+
+        if self.example is not None:
+            return read_example(self.example)
+        content = self.content
+        try:
+            table = read_table(content, ReadOptions(**self.options))
+        except ValueError as error:
+            raise ValueError(f"{self.name}: {error}") from error
+        self.notes.extend(table.notes)
+        return table
+
+
+def reads_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command FILE, `--example` and the reading options in place of its first parameter.
+
+    That parameter is a `Source`, and the next is `columns`.
+    """
+
+    @functools.wraps(command)
+    def run(file: str | None, example: str | None, columns: list[str] | None, **rest: Any) -> None:
+        if example is not None and file is not None:
+            columns = [file, *(columns or [])]
+            file = None
+        given = {name: rest.pop(name) for name in _READING}
+        source = Source(file, example, {key: x for key, x in given.items() if x is not None})
+        try:
+            command(source, columns, **rest)
+        except BrokenPipeError:
+            say(*source.notes)
+            raise
+        # Last, so that the table does not scroll them away and a failure is one line.
+        say(*dict.fromkeys(source.notes))
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    _, *own = (p.replace(kind=keyword) for p in inspect.signature(command).parameters.values())
+    file, *shared = (
+        inspect.Parameter(name, keyword, default=None, annotation=annotation)
+        for name, annotation in {"file": _FILE, "example": _EXAMPLE, **_READING}.items()
+    )
+    run.__signature__ = inspect.Signature([file, *own, *shared])  # type: ignore[attr-defined]
+    return run

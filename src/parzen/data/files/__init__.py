@@ -8,5 +8,14 @@ from parzen.data.files.examples import read_example
 from parzen.data.files.formats import read_table
 from parzen.data.files.options import ReadOptions
 from parzen.data.files.table import Table
+from parzen.data.files.variables import read_columns, read_variables
 
-__all__ = ["Column", "ReadOptions", "Table", "read_example", "read_table"]
+__all__ = [
+    "Column",
+    "ReadOptions",
+    "Table",
+    "read_columns",
+    "read_example",
+    "read_table",
+    "read_variables",
+]

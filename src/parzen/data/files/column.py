@@ -11,6 +11,12 @@ _MISSING = (
     r"(?i)^(|n/?a|n\.a\.|n\.?d\.?|<na>|-?nan|nat|null|none|nil|missing|\\n|[-–—.?]+"
     r"|#(n/a|nv|div/0!|value!|ref!|num!|name\?|null!))$"
 )
+# Among words these are answers: no insurance, North Dakota, a minus.
+_ALSO_WORDS = r"(?i)^(none|nil|nd|nat|missing|[-–—]+)$"
+
+
+class AmbiguityError(ValueError):
+    """The cells read well in two ways, and an option says which."""
 
 
 @dataclass(frozen=True)
@@ -18,8 +24,20 @@ class Column:
     """A column's values, null where missing, and what was assumed in reading them."""
 
     values: pl.Series
-    kind: Literal["number", "date", "duration", "category", "empty"]
+    kind: Literal["number", "date", "duration", "category", "other", "empty"]
     notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        """What the column holds, for a message that says why it is of no use."""
+        subject, dtype = f"column {self.values.name!r}: it", self.values.dtype
+        if self.kind == "empty":
+            return f"{subject} has no values"
+        if self.kind == "other":
+            holds = "bytes" if dtype == pl.Binary else "records" if dtype == pl.Struct else "lists"
+            return f"{subject} holds {holds}"
+        if self.kind == "category":
+            return f"{subject} holds values such as {quote(str(self.values.drop_nulls()[0]))}"
+        return f"{subject} holds {self.kind}s"
 
 
 @dataclass(frozen=True)
@@ -39,8 +57,8 @@ class Cells:
     def note(self, assumption: str) -> None:
         self.notes.append(f"column {self.text.name!r}: {assumption}")
 
-    def error(self, problem: str) -> ValueError:
-        return ValueError(f"column {self.text.name!r}: {problem}")
+    def error(self, problem: str, kind: type[ValueError] = ValueError) -> ValueError:
+        return kind(f"column {self.text.name!r}: {problem}")
 
     def require_all(self, values: pl.Series, kind: str) -> None:
         """Refuse to lose a cell that could not be read."""
@@ -53,9 +71,12 @@ class Cells:
             )
 
 
-def is_missing(text: pl.Expr, options: ReadOptions) -> pl.Expr:
+def is_missing(text: pl.Expr, options: ReadOptions, *, among_words: bool = False) -> pl.Expr:
     """Whether a cell is one of the usual markers of a missing value, or one the user named."""
-    return text.str.contains(_MISSING) | text.is_in([marker.strip() for marker in options.missing])
+    usual = text.str.contains(_MISSING)
+    if among_words:
+        usual &= ~text.str.contains(_ALSO_WORDS)
+    return usual | text.is_in([marker.strip() for marker in options.missing])
 
 
 def quote(text: str) -> str:

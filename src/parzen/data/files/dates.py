@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from parzen.data.files.column import Cells
+from parzen.data.files.column import AmbiguityError, Cells
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
@@ -72,7 +72,8 @@ def _is_day_first(cells: Cells, year_last: pl.Series) -> bool:
     if days_first == days_second == 0 and not dotted and (first != second).any():
         raise cells.error(
             f"{cells.first(first != second)} could have the day or the month first; "
-            "pass --day-first or --month-first"
+            "pass --day-first or --month-first",
+            AmbiguityError,
         )
     day_first = days_first >= days_second
     cells.note(f"read the dates with the {'day' if day_first else 'month'} first")

@@ -3,39 +3,23 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
 from itertools import islice
 
 import clevercsv
 import polars as pl
 
+from parzen.data.files.grid import Grid, trim
 from parzen.data.files.options import ReadOptions
 
-LINE = "line"
-_HEAD_CHARACTERS = 1_000_000
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 20_000
 _NO_SEPARATOR = "\x1f"
 _NUMBER_WITH_COMMA = re.compile(r"[-−+(]?[$€£]? ?(\d[\d. ]*,\d+|\d{1,3}(,\d{3})+(\.\d+)?) ?[%€)]?")
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """The trimmed cells of each row that has any, followed by the row's `LINE` in the text."""
-
-    cells: pl.DataFrame
-    separator: str
-    text: str
-
-    def count_fields(self, line: int) -> int:
-        """How many cells a line near the top has, empty ones included."""
-        written = self.text[:_HEAD_CHARACTERS].split("\n", line)[line - 1 : line]
-        return len(next(csv.reader(written, delimiter=self.separator, skipinitialspace=True), []))
-
-
-def split_cells(text: str, options: ReadOptions, notes: list[str]) -> Sheet:
+def split_cells(text: str, options: ReadOptions, notes: list[str]) -> Grid:
     """Find the separator and split the text, adding to `notes` what was assumed."""
-    text = text.removeprefix("\ufeff").replace("\0", "")  # fixed-width exports pad with NUL
+    text = text.replace("\0", "")  # fixed-width exports pad with NUL
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     separator, skip = options.separator, options.skip
@@ -57,12 +41,7 @@ def split_cells(text: str, options: ReadOptions, notes: list[str]) -> Sheet:
     if cells.height < text.count("\n") + (not text.endswith("\n")):
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         line += breaks.cum_sum() - breaks
-    trimmed = pl.all().str.strip_chars()
-    cells = cells.select(pl.when(trimmed != "").then(trimmed), line.alias(LINE))
-    cells = cells.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
-    if cells.is_empty():
-        raise ValueError("the file holds only empty cells")
-    return Sheet(cells, separator, text)
+    return Grid(trim(cells, line), separator, text)
 
 
 def _first_lines(text: str) -> list[str]:

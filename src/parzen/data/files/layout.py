@@ -9,7 +9,7 @@ import polars as pl
 
 from parzen.data.files.column import is_missing, quote
 from parzen.data.files.dates import looks_like_date
-from parzen.data.files.delimited import LINE, Sheet
+from parzen.data.files.grid import LINE, Grid
 from parzen.data.files.numbers import looks_like_number
 from parzen.data.files.options import ReadOptions
 
@@ -41,17 +41,17 @@ class _Row:
 
 
 def find_table(
-    sheet: Sheet, options: ReadOptions, notes: list[str]
-) -> tuple[pl.DataFrame, pl.Series]:
-    """Return the named text columns and the line of each row. What is left out is noted."""
-    head = _classify(sheet.cells.head(_EDGE_ROWS), options)
+    grid: Grid, options: ReadOptions, notes: list[str]
+) -> tuple[pl.DataFrame, dict[str, str]]:
+    """The rows of data, and the name of each column to keep. What is left out is noted."""
+    head = _classify(grid.cells.head(_EDGE_ROWS), options)
     measured = _measured_positions(head)
     header, start = _find_header(head, measured, options.header)
     if above := [row for row in head[:start] if row is not header]:
         notes.append(f"skipped {_describe(above)} above the data")
     if header is None and options.header is None:
         notes.append("found no header, so the columns are named 1, 2, ...; --header overrides")
-    body = sheet.cells.slice(start)
+    body = grid.cells.slice(start)
 
     if options.skip_footer is None:
         if footer := _find_footer(body, measured, options):
@@ -64,8 +64,8 @@ def find_table(
     if body.is_empty():
         raise ValueError("the file has no rows of data" + (f" after {header}" if header else ""))
     first = header or head[start]
-    _check_width(body, first, sheet.count_fields(first.line), notes)
-    return _name_columns(body, header), body[LINE]
+    _check_width(body, first, grid.count_fields(first.line), notes)
+    return body, _name_columns(body, header)
 
 
 def _classify(cells: pl.DataFrame, options: ReadOptions) -> list[_Row]:
@@ -171,7 +171,7 @@ def _has_total_label(row: _Row) -> bool:
 
 def _check_totals(body: pl.DataFrame, measured: frozenset[int], notes: list[str]) -> pl.DataFrame:
     """Drop subtotals. `Total` inside a table may be a category or a company, so only say so."""
-    position = min(set(range(body.width - 1)) - measured)
+    position = min(set(range(body.width - 1)) - measured, default=0)
     label = pl.nth(position)
     found = body.select(label.alias("label"), LINE).filter(pl.col("label").str.contains(_TOTAL))
     is_subtotal = found["label"].str.contains("(?i)^sub")
@@ -211,8 +211,8 @@ def _check_width(body: pl.DataFrame, first: _Row, width: int, notes: list[str]) 
         notes.append(f"line {min(lines)} goes further right than line {first.line}; check it")
 
 
-def _name_columns(body: pl.DataFrame, header: _Row | None) -> pl.DataFrame:
-    named: dict[str, pl.Series] = {}
+def _name_columns(body: pl.DataFrame, header: _Row | None) -> dict[str, str]:
+    named: dict[str, str] = {}
     for position, column in enumerate(body.drop(LINE)):
         label = header.cells[position] if header else None
         if label is None and column.null_count() == body.height:
@@ -221,8 +221,8 @@ def _name_columns(body: pl.DataFrame, header: _Row | None) -> pl.DataFrame:
         # polars would take a name like ^...$ for a pattern.
         while name in named or re.fullmatch(r"\^.*\$", name):
             name = f"{name}_{position + 1}"
-        named[name] = column
-    return pl.DataFrame(named)
+        named[name] = column.name
+    return {key: name for name, key in named.items()}
 
 
 def _describe(rows: list[_Row]) -> str:

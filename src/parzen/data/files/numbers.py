@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from parzen.data.files.column import Cells
+from parzen.data.files.column import AmbiguityError, Cells
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|Rs\.?"
 _UNIT = rf"{_CURRENCY}|[%‰]|°\p{{L}}?|\p{{L}}{{1,5}}[²³]?(?:/\p{{L}}{{1,3}}[²³]?)?"
@@ -102,7 +102,8 @@ def _choose_mark(cells: Cells, digits: pl.Series, likely_mark: Callable[[str], s
     if mark is None:
         raise cells.error(
             f"{cells.first(marked)} could have a decimal mark or a thousands separator; "
-            "pass --decimal . or --decimal ,"
+            "pass --decimal . or --decimal ,",
+            AmbiguityError,
         )
     if "," in (seen, mark):
         role = "the decimal mark" if seen == mark else "a thousands separator"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class ReadOptions:
     """Each field settles one ambiguity; `None` leaves it to the file's contents."""
 
+    sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
     decimal: str | None = None

@@ -2,7 +2,9 @@
 
 import difflib
 import unicodedata
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -13,16 +15,21 @@ from parzen.data.files.options import ReadOptions
 
 _SAMPLE_CELLS = 1000
 _LISTED_NAMES = 12
+_SOME_NUMBERS = 0.05
 
 
 @dataclass(frozen=True)
 class Table:
-    """Columns as they were stored, and in `notes` what was assumed about the whole file."""
+    """Columns as they were stored, and in `notes` what was assumed about the whole file.
+
+    A sheet's columns are text, and `numbers` has those of its cells that were stored as numbers.
+    """
 
     frame: pl.DataFrame
     options: ReadOptions = field(default_factory=ReadOptions)
     lines: pl.Series | None = None
     separator: str | None = None
+    numbers: pl.DataFrame | None = None
     notes: tuple[str, ...] = ()
 
     @property
@@ -46,13 +53,19 @@ class Table:
         more = ", ..." if len(self.names) > _LISTED_NAMES else ""
         raise ValueError(f"there is no column {name!r}; choose from {listed}{more}")
 
+    def find_all(self, names: Sequence[str]) -> list[str]:
+        found = [self.find(name) for name in names]
+        if twice := [name for name, count in Counter(found).items() if count > 1]:
+            raise ValueError(f"column {twice[0]!r} is named twice; name it once")
+        return found
+
     def column(self, name: str) -> Column:
         """Decide whether a column holds numbers, dates or categories, and convert it."""
         stored = self.frame.get_column(self.find(name))
         if stored.null_count() == stored.len():
             return Column(stored, "empty")
         if stored.dtype in (pl.String, pl.Categorical, pl.Enum):
-            return self._interpret(self._cells(stored.cast(pl.String)))
+            return self._interpret(stored.cast(pl.String))
         if stored.dtype.is_numeric():
             values = keep_whole(stored, stored.cast(pl.Float64).fill_nan(None))
             markers = pl.Series(self.options.missing, dtype=pl.String)
@@ -60,18 +73,33 @@ class Table:
             return Column(values.set(missing.fill_null(False), None), "number")
         if stored.dtype == pl.Duration:
             return Column(stored, "duration")
+        if stored.dtype.is_nested() or stored.dtype == pl.Binary:
+            return Column(stored, "other")
         return Column(stored, "date" if stored.dtype in (pl.Date, pl.Datetime) else "category")
 
-    def _cells(self, stored: pl.Series) -> Cells:
+    def labels(self, name: str) -> Column:
+        """A column as categories, whatever it holds: `007` and `1st` stay as they are written."""
+        stored = self.frame.get_column(self.find(name))
+        if stored.dtype not in (pl.String, pl.Categorical, pl.Enum):
+            return self.column(name)
+        cells = self._cells(stored.cast(pl.String), among_words=True)
+        return Column(cells.text, "category", tuple(cells.notes))
+
+    def _cells(self, stored: pl.Series, *, among_words: bool = False) -> Cells:
         text = stored if self.lines is not None else stored.str.strip_chars()
-        marked = pl.select(is_missing(pl.lit(text), self.options).fill_null(False)).to_series()
-        cells = Cells(text.set(marked, None), self.lines)
-        if marked.any():
-            markers = text.filter(marked).unique(maintain_order=True).head(5)
-            cells.note(f"read {', '.join(map(quote, markers))} as missing")
+        # Most cells are plain numbers, which need no pattern.
+        is_plain = text.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+        doubtful = text if self.options.missing else text.filter(~is_plain)
+        missing = is_missing(pl.first(), self.options, among_words=among_words)
+        markers = doubtful.to_frame().filter(missing).to_series().unique(maintain_order=True)
+        if markers.is_empty():
+            return Cells(text, self.lines)
+        cells = Cells(text.set(text.is_in(markers.implode()).fill_null(False), None), self.lines)
+        cells.note(f"read {', '.join(map(quote, markers.head(5)))} as missing")
         return cells
 
-    def _interpret(self, cells: Cells) -> Column:
+    def _interpret(self, stored: pl.Series) -> Column:
+        cells = self._cells(stored)
         present = cells.text.drop_nulls()
         if present.is_empty():
             return Column(cells.text, "empty")
@@ -83,17 +111,40 @@ class Table:
             values = read_dates(cells, self.options.day_first)
             return Column(values, "date", tuple(cells.notes))
         if numbers >= 0.5:
-            values = read_numbers(cells, self.options.decimal, self._likely_mark)
+            values = self._read_numbers(cells)
             if self.options.skip_footer is None and _ends_with_total(values.cast(pl.Float64)):
                 cells.note("the last value is the sum of the rest; --skip-footer drops a total")
             return Column(values, "number", tuple(cells.notes))
-        return Column(cells.text, "category")
+        if present.str.contains("(?i)^(true|false)$").all():
+            return Column(cells.text.str.to_lowercase() == "true", "category", tuple(cells.notes))
+        cells = self._cells(stored, among_words=True)
+        if numbers >= _SOME_NUMBERS:
+            word = cells.first(~pl.select(looks_like_number(pl.lit(cells.text))).to_series())
+            cells.note(
+                f"read it as text, as only {numbers:.0%} of its cells are numbers; "
+                f"if {word} means no value, name it with --missing"
+            )
+        return Column(cells.text, "category", tuple(cells.notes))
+
+    def _read_numbers(self, cells: Cells) -> pl.Series:
+        if self.numbers is None:
+            return read_numbers(cells, self.options.decimal, self._likely_mark)
+        stored = self.numbers[cells.text.name].set(cells.text.is_null(), None)
+        typed = replace(cells, text=cells.text.set(stored.is_not_null(), None))
+        if not typed.text.count():
+            return stored
+        typed.note(f"read {typed.text.count()} number(s) that the sheet stores as text")
+        values = read_numbers(typed, self.options.decimal, self._likely_mark)
+        return values.fill_null(stored) if stored.count() else values
 
     def _likely_mark(self, seen: str) -> str | None:
         """The decimal mark for a column such as `1,234`, going by the rest of the file."""
         if self.separator == "," and seen == ".":
             return "."
         texts = self.frame.head(_SAMPLE_CELLS).select(pl.col(pl.String)).get_columns()
+        if self.numbers is not None:  # a stored number says nothing about how people type
+            stored = self.numbers.head(_SAMPLE_CELLS)
+            texts = [text.filter(stored[text.name].is_null()) for text in texts]
         marks = proven_marks(pl.concat(texts)) if texts else set()
         if len(marks) == 1:
             return marks.pop()
