@@ -30,10 +30,9 @@ class Start(NamedTuple):
     bins: Bins
     smoothed: Floats
     """The counts, in effective observations, with the pseudo-counts."""
-    spikes: Floats
-    """Values that have a starting bin to themselves."""
-    whole: bool
-    """Whether the values are known to be whole numbers."""
+    lows: Floats
+    highs: Floats
+    """For labels, each bin's extreme values, or NaN if it is empty; or else its given edges."""
 
 
 class BinMerging(Merging[Start]):
@@ -89,17 +88,12 @@ class BinMerging(Merging[Start]):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        bins, _, spikes, whole = self._fit
-        lows, highs = self._edges[:-1].copy(), self._edges[1:].copy()
-        if whole:
-            closed = [np.ceil(lows), np.ceil(highs) - 1, np.floor(lows) + 1, np.floor(highs)]
-            first, last = closed[:2] if bins.closed == "left" else closed[2:]
-            first[0], last[-1] = math.ceil(lows[0]), math.floor(highs[-1])
-            lows, highs = np.where(first <= last, [first, last], [lows, highs])
-        places = self._edges[1:-1].searchsorted(spikes)
-        alone = np.diff(self._kept)[places] == 1
-        lows[places[alone]] = highs[places[alone]] = spikes[alone]
-        return ranges(lows, highs, bins.columns[0])
+        """The values that each bin holds or, if it is empty or `bins` was given, its edges."""
+        starts, edges = self._kept[:-1], self._edges
+        lows = np.fmin.reduceat(self._fit.lows, starts)
+        highs = np.fmax.reduceat(self._fit.highs, starts)
+        ends = np.where(np.isnan(lows), [edges[:-1], edges[1:]], [lows, highs])
+        return ranges(ends[0], ends[1], self._fit.bins.columns[0])
 
     @lazy
     def _kept(self) -> Integers:
@@ -165,7 +159,7 @@ def merge_bins(
     _check_amount(pseudocounts, "pseudocounts")
     if len(source.columns) > 1:
         raise ValueError(f"data has {len(source.columns)} columns; give one of them")
-    found, spikes, whole = _starting_bins(source, bins, closed)
+    found, lows, highs = _starting_bins(source, bins, closed)
     edges = found.edges[0]
     if found.beyond():
         low, high = found.columns[0].decode(edges[[0, -1]])
@@ -179,7 +173,7 @@ def merge_bins(
         amounts = shares / np.square(found.errors / amounts.sum()).sum()
     smoothed = amounts + pseudocounts * widths
     tree = Run(np.c_[smoothed, np.maximum(widths, 1e-300)], DENSITY, ADJACENT).finish()
-    return BinMerging(Start(found, smoothed, spikes, whole), tree, wanted, found.n, found.missing)
+    return BinMerging(Start(found, smoothed, lows, highs), tree, wanted, found.n, found.missing)
 
 
 def _check_amount(value: Any, argument: str) -> None:
@@ -187,28 +181,32 @@ def _check_amount(value: Any, argument: str) -> None:
         raise ValueError(f"{argument}={value!r} is not an amount; give a finite number from 0")
 
 
-def _starting_bins(source: Unchecked, bins: Any, closed: str) -> tuple[Bins, Floats, bool]:
+def _starting_bins(source: Unchecked, bins: Any, closed: str) -> tuple[Bins, Floats, Floats]:
     arguments = (bins, None, None, None, None)
     if not (isinstance(bins, str) and bins == "auto"):
-        return binned(source, arguments, closed), np.empty(0), False
+        found = binned(source, arguments, closed)
+        return found, found.edges[0][:-1], found.edges[0][1:]
     sample = checked(source, own=False)
     values, masses = tally(sample.points[:, 0], sample.weights, *sample.box.low, *sample.box.high)
     spikes = _spikes(masses * (sample.size / sample.mass))
-    whole = source.columns[0].plain and bool((values == values.round()).all())
 
     def isolated(axes: tuple[Floats, ...]) -> tuple[Floats, ...]:
         (edges,) = axes
         for spike in spikes.tolist() if len(values) > 1 else ():
             value, nearby = values[spike], values[max(spike - 1, 0) : spike + 2]
             reach = min(np.diff(nearby).min(), np.diff(axes[0]).min()) / 2
-            reach = max(reach, 0.5 * whole, 2 * np.spacing(abs(value)))
+            reach = max(reach, 2 * np.spacing(abs(value)))
             outside = edges[np.abs(edges - value) > reach * 1.001]
             edges = np.union1d(outside, [value - reach, value + reach])
             edges = edges[edges >= value - reach] if spike == 0 else edges
             edges = edges[edges <= value + reach] if spike == len(values) - 1 else edges
         return (np.r_[min(edges[0], values[0]), edges[1:-1], max(edges[-1], values[-1])],)
 
-    return binned(source, arguments, closed, refine=isolated), values[spikes], whole
+    found = binned(source, arguments, closed, refine=isolated)
+    inner = values.searchsorted(found.edges[0][1:-1], "left" if closed == "left" else "right")
+    first, last = np.r_[0, inner], np.r_[inner, len(values)] - 1
+    lows, highs = np.where(first <= last, values.take([first, last], mode="clip"), np.nan)
+    return found, lows, highs
 
 
 def _spikes(rows: Floats) -> Integers:

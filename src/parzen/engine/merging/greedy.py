@@ -11,7 +11,7 @@ from parzen.compiled.jit import Floats, Indices, Integers, OutVector, inline, lo
 from parzen.compiled.threads import run
 from parzen.engine.merging.costs import CELLS, LIKELIHOOD, PEARSON, absorb, cost_of
 from parzen.engine.merging.nearest import AXES, move, nearest, planted
-from parzen.engine.merging.offers import cheapest, no_offers, offer, rank, tied_with
+from parzen.engine.merging.offers import cheapest, fetch, no_offers, offer, rank, tied_with
 from parzen.engine.merging.siblings import enter, leave, with_hierarchy
 from parzen.engine.merging.state import CHANGED, OFFERED, PARTNER, PLACE, AnyState, State
 from parzen.engine.merging.tree import Tree
@@ -123,6 +123,10 @@ def _loops(pairs: int) -> tuple[Callable[..., None], Callable[..., float]]:
                 links[group, PARTNER], links[group, OFFERED] = partner, step
                 offer(state, group, cost)
                 continue
+            if pairs == ADJACENT:
+                fetch(state, partner)
+                fetch(state, links[group, PLACE])
+                fetch(state, links[partner, PARTNER])
             a, b = min(group, partner), max(group, partner)
             kept[step], absorbed[step], costs[step] = a, b, state.offers[state.first_offer + group]
             if step == last:

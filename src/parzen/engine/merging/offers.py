@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from parzen.compiled.jit import Floats, inline
-from parzen.compiled.lanes import less, load, lowest_bit, smallest, where
+from parzen.compiled.lanes import less, load, lowest_bit, prefetch, smallest, where
 from parzen.compiled.memory import aligned_empty
 from parzen.engine.merging.state import TIE, State
 
@@ -70,3 +70,14 @@ def cheapest(state: State) -> int:
         if position >= state.first_offer:
             return int(position - state.first_offer)
         block = _WAYS * (position + 1)
+        if block >= state.first_offer:  # these groups' rows will be wanted next
+            for group in range(block - state.first_offer, block - state.first_offer + 9, 4):
+                fetch(state, group)
+
+
+@inline
+def fetch(state: State, group: int) -> None:
+    """Start to bring what is known of a group into the cache."""
+    prefetch(state.groups, group * state.groups.shape[1])
+    prefetch(state.links.view(np.float64), group * state.links.shape[1])
+    prefetch(state.offers, state.first_offer + group)
