@@ -144,6 +144,14 @@ def test_constant_data_are_one_group(method):
     assert method([2.5] * 4, 3).labels == method([2.5]).labels == ("2.5",)
 
 
+@pytest.mark.parametrize("rows", [300, 6000])
+def test_a_far_outlier_does_not_blind_kmeans(rows):
+    rng = np.random.default_rng(0)
+    sides = rng.integers(2, size=rows)
+    points = np.r_[rng.normal(size=(rows, 2)) + 20 * sides[:, None], [[1e12, 0]]]
+    assert kmeans(points, 3).codes.tolist() == [*sides, 2]
+
+
 def cycle():
     tree = {"a": {"b": 1}}
     tree["a"]["c"] = tree
@@ -165,6 +173,7 @@ def cycle():
         (lambda: merge_levels(["a"], [1], variance="log"), "variance='log'"),
         (lambda: ward([1, 2], 0), "k=0"),
         (lambda: ward(X).breaks, "no breaks"),
+        (lambda: ward([1, 2, 3, 4, -1e300]), "stand for missing ones"),
         (lambda: kmeans([1, np.inf], 2), "inf at index 1"),
     ],
 )

@@ -1,19 +1,22 @@
 """k-means: exact for one variable, and the best of several starts for more."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 
 from parzen.abstract.agglomeration import ward_of
 from parzen.abstract.breaks import midway
-from parzen.abstract.points import Clusters, Points, points_of
+from parzen.abstract.points import Clusters, Points, means_by, points_of
 from parzen.abstract.results import check_choice, checked_k
 from parzen.abstract.wording import subject
 from parzen.compiled.jit import Floats, Integers
+from parzen.engine.neighbours.search import Neighbours
 from parzen.engine.segments import best_starts
 
 _MOST_STARTS, _FEWEST_STARTS = 100, 3
 _WORK_FOR_STARTS = 2e6  # rows × columns × clusters
+_MOST_ROUNDS = 300
 _MOST_FOR_WARD = 5000  # rows
 
 
@@ -50,7 +53,7 @@ def kmeans(
 ) -> KMeansClusters:
     """`k` clusters with a small sum of squares: for one variable, the least that there is.
 
-    One variable takes O(k·n log n) time and O(n) memory. More go to scikit-learn's iteration.
+    One variable takes O(k·n log n) time and O(n) memory. More go to the usual iteration.
 
     Parameters
     ----------
@@ -75,22 +78,40 @@ def kmeans(
     if points.line is not None:
         starts = best_starts(leaves[:, 0], points.weights, count)
         return KMeansClusters(points, np.arange(count).repeat(np.diff(starts, append=len(leaves))))
-    found = []
+    starts = []
     if merged or start == "ward" or len(leaves) <= _MOST_FOR_WARD:
-        found.append(_iterated(points, count, init=(merged or ward_of(points, count))._means))
+        starts.append((merged or ward_of(points, count))._means)
     if start == "best":
-        tries = int(np.clip(_WORK_FOR_STARTS / leaves.size / count, _FEWEST_STARTS, _MOST_STARTS))
-        seed = int(np.random.default_rng(rng).integers(2**31))
-        rough = _iterated(points, count, n_init=tries, tol=1e-4, random_state=seed)
-        found.append(_iterated(points, count, init=rough.cluster_centers_))
-    least = min(model.inertia_ for model in found)
-    codes = next(model.labels_ for model in found if model.inertia_ <= least * (1 + 1e-10))
-    _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
+        starts.append(_best_of_several(points, count, rng))
+    found = [_settled(points, means) for means in starts]
+    least = min(scatter for scatter, _ in found)
+    codes = next(codes for scatter, codes in found if scatter <= least * (1 + 1e-10))
+    firsts = np.unique(codes, return_index=True)[1]
     return KMeansClusters(points, firsts.argsort().argsort()[codes])
 
 
-def _iterated(points: Points, k: int, **options: Any) -> Any:
+def _best_of_several(points: Points, k: int, rng: Any) -> Floats:
     from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
 
-    model = KMeans(k, **{"n_init": 1, "tol": 0.0, **options})
-    return model.fit(points.leaves, sample_weight=points.weights)
+    tries = int(np.clip(_WORK_FOR_STARTS / points.leaves.size / k, _FEWEST_STARTS, _MOST_STARTS))
+    model = KMeans(k, n_init=tries, random_state=int(np.random.default_rng(rng).integers(2**31)))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # `_settled` mends
+        return np.asarray(model.fit(points.leaves, sample_weight=points.weights).cluster_centers_)
+
+
+def _settled(points: Points, means: Floats) -> tuple[float, Integers]:
+    """The sum of squares and the clusters, once no point moves.
+
+    scikit-learn finds distances from dot products, which beside a far outlier lose them.
+    """
+    leaves, weights, codes = points.leaves, points.weights, np.empty(0, np.int64)
+    for _ in range(_MOST_ROUNDS):
+        before = codes
+        distances, codes = (found[:, 0] for found in Neighbours(means).nearest(leaves, 1))
+        while not (sizes := np.bincount(codes, minlength=len(means))).all():
+            codes[np.where(sizes[codes] > 1, distances, -1).argmax()] = sizes.argmin()
+        if np.array_equal(codes, before):
+            break
+        means = means_by(codes, leaves, weights)
+    return float((weights * np.square(distances)).sum()), codes

@@ -98,9 +98,11 @@ def points_of(
         if len(leaves) < len(values) and line is not None:
             leaves += means_by(places, values - leaves[places], rows.masses)
         centre = np.partition(leaves, len(leaves) // 2, axis=0)[len(leaves) // 2]
-    if not max(-low.min(), high.max()) < 1e307:
+    # Beside the range, the squares of ordinary distances must not vanish.
+    usual = float(np.median(np.abs(leaves[:: 1 + len(leaves) // 99] / 2 - centre / 2).max(axis=1)))
+    if not max(-low.min(), high.max()) < 1e307 or 0 < usual < 1e-140 * (high - low).max():
         raise ValueError(
-            f"data runs from {low.min()} to {high.max()}, too far for a float; "
+            f"data runs from {low.min()} to {high.max()}, too far for a float to hold its squares; "
             "remove values that stand for missing ones"
         )
     unit = math.ldexp(1.0, math.frexp((high - low).max())[1])
