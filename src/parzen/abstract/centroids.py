@@ -78,12 +78,12 @@ def kmeans(
     if points.line is not None:
         starts = best_starts(leaves[:, 0], points.weights, count)
         return KMeansClusters(points, np.arange(count).repeat(np.diff(starts, append=len(leaves))))
-    starts = []
+    seeds = []
     if merged or start == "ward" or len(leaves) <= _MOST_FOR_WARD:
-        starts.append((merged or ward_of(points, count))._means)
+        seeds.append((merged or ward_of(points, count))._means)
     if start == "best":
-        starts.append(_best_of_several(points, count, rng))
-    found = [_settled(points, means) for means in starts]
+        seeds.append(_best_of_several(points, count, rng))
+    found = [_settled(points, means) for means in seeds]
     least = min(scatter for scatter, _ in found)
     codes = next(codes for scatter, codes in found if scatter <= least * (1 + 1e-10))
     firsts = np.unique(codes, return_index=True)[1]
@@ -95,9 +95,13 @@ def _best_of_several(points: Points, k: int, rng: Any) -> Floats:
     from sklearn.exceptions import ConvergenceWarning
 
     tries = int(np.clip(_WORK_FOR_STARTS / points.leaves.size / k, _FEWEST_STARTS, _MOST_STARTS))
-    model = KMeans(k, n_init=tries, random_state=int(np.random.default_rng(rng).integers(2**31)))
+    seed, rows = (
+        int(np.random.default_rng(rng).integers(2**31)),
+        (points.leaves, None, points.weights),
+    )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # `_settled` mends
-        return np.asarray(model.fit(points.leaves, sample_weight=points.weights).cluster_centers_)
+        rough = KMeans(k, n_init=tries, random_state=seed).fit(*rows).cluster_centers_
+        return np.asarray(KMeans(k, init=rough, n_init=1, tol=0).fit(*rows).cluster_centers_)
 
 
 def _settled(points: Points, means: Floats) -> tuple[float, Integers]:
@@ -105,10 +109,11 @@ def _settled(points: Points, means: Floats) -> tuple[float, Integers]:
 
     scikit-learn finds distances from dot products, which beside a far outlier lose them.
     """
-    leaves, weights, codes = points.leaves, points.weights, np.empty(0, np.int64)
+    leaves, weights = points.leaves, points.weights
+    codes: Integers = np.empty(0, np.int64)
     for _ in range(_MOST_ROUNDS):
-        before = codes
-        distances, codes = (found[:, 0] for found in Neighbours(means).nearest(leaves, 1))
+        lengths, nearest = Neighbours(means).nearest(leaves, 1)
+        before, codes, distances = codes, nearest[:, 0], lengths[:, 0]
         while not (sizes := np.bincount(codes, minlength=len(means))).all():
             codes[np.where(sizes[codes] > 1, distances, -1).argmax()] = sizes.argmin()
         if np.array_equal(codes, before):
