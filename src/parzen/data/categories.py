@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from parzen.compiled.jit import Floats
+from parzen.compiled.jit import Floats, Integers
 from parzen.data.tables import Array, is_gap, raw_column
 
 Levels = tuple[Hashable, ...]
 
 UNSEEN = -1.0
+_LABELS = ("String", "Categorical", "Enum", "Boolean")
 
 
 def is_categorical(column: Any, label: str) -> bool:
     raw = raw_column(column, label)
     if not isinstance(raw, np.ndarray):
         if (kind := type(raw.dtype).__name__) != "Object":
-            return kind in ("String", "Categorical", "Enum", "Boolean")
+            return kind in _LABELS
         raw = raw.to_numpy()
     if raw.dtype.kind != "O":
         return raw.dtype.kind in "USTb"
@@ -31,25 +32,24 @@ def factorise(column: Any, label: str) -> tuple[Floats, Levels]:
     They are in the order that the frame declares, or else sorted. Any column may be read so.
     """
     raw = raw_column(column, label)
-    items = _items(raw)
     try:
-        codes = dict.fromkeys(items, np.nan)
+        places, found = _numbered(raw)
     except TypeError as error:
         raise TypeError(
             f"{label} holds values that cannot be categories ({error}); give text or numbers"
         ) from None
-    found = [item.item() if isinstance(item, np.generic) else item for item in codes]
+    found = [item.item() if isinstance(item, np.generic) else item for item in found]
     present = [item for item in found if not is_gap(item)]
-    declared = {level: place for place, level in enumerate(_declared(raw))}
-    if declared:
+    if declared := {level: place for place, level in enumerate(_declared(raw))}:
         present.sort(key=declared.__getitem__)
     else:
         try:
             present.sort()
         except TypeError:
             present.sort(key=lambda item: (type(item).__name__, str(item)))
-    codes.update(zip(present, range(len(present)), strict=True))
-    return np.fromiter(map(codes.__getitem__, items), np.float64, len(items)), tuple(present)
+    codes = {level: code for code, level in enumerate(present)}
+    table = np.array([*(codes.get(item, np.nan) for item in found), np.nan])
+    return table.take(places), tuple(present)
 
 
 def codes_among(levels: Levels, column: Any, label: str) -> Floats:
@@ -66,11 +66,23 @@ def array_of_levels(levels: Levels) -> Array:
     return np.array(levels) if plain else np.fromiter(levels, object, len(levels))
 
 
-def _items(raw: Any) -> list[Any]:
-    if not isinstance(raw, np.ndarray):
-        return list(raw.to_list())
-    # In a list, times of a fine unit would turn into integers.
-    return list((raw.astype(raw.dtype.kind + "8[us]") if raw.dtype.kind in "Mm" else raw).tolist())
+def _numbered(raw: Any) -> tuple[Integers, list[Any]]:
+    """Each row's place among the distinct items, or −1 if it is null; and those, in any order."""
+    if isinstance(raw, np.ndarray):
+        # In a list, times of a fine unit would turn into integers.
+        items = (raw.astype(raw.dtype.kind + "8[us]") if raw.dtype.kind in "Mm" else raw).tolist()
+    elif raw.implementation.is_pandas():  # where replacing values is ten times slower
+        places, found = raw.to_native().factorize()
+        return places, found.tolist()
+    elif type(raw.dtype).__name__ in _LABELS and (found := raw.unique().drop_nulls().to_list()):
+        import narwhals.stable.v2 as nw
+
+        numbers = raw.replace_strict(found, range(len(found)), default=-1, return_dtype=nw.Int64)
+        return numbers.to_numpy(), found
+    else:
+        items = raw.to_list()
+    numbers = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    return np.fromiter(map(numbers.__getitem__, items), np.int64, len(items)), [*numbers]
 
 
 def _declared(raw: Any) -> list[Hashable]:

@@ -87,15 +87,7 @@ class Column(NamedTuple):
                 np.array("NaT", self.kind + "8[s]"),
             )
         if self.kind == "f":
-            fits = (
-                -(2.0**63)
-                < self.origin + coordinates.min(initial=0)
-                <= self.origin + coordinates.max(initial=0)
-                < 2.0**63
-            )
-            if fits and np.abs(coordinates).max(initial=0) < 2.0**63:
-                return np.round(coordinates).astype(np.int64) + self.origin
-            return coordinates + float(self.origin)
+            return _integers(self.origin, coordinates)
         in_range = abs(self.origin) + np.abs(coordinates).max(initial=0) < 9e9
         unit = "ns" if self.nanoseconds and in_range else "us"
         per_second = _TICKS_PER_SECOND[unit]
@@ -167,6 +159,21 @@ def _ticks(times: Array) -> tuple[Array, int]:
     return times.astype(f"{times.dtype.kind}8[{unit}]").view(np.int64), _TICKS_PER_SECOND.get(
         unit, 1
     )
+
+
+def _integers(origin: int, offsets: Floats) -> Array:
+    """origin + offsets, in a type of integer that holds them all, or else as floats."""
+    whole = np.round(offsets)
+    low, high = (
+        origin + int(end) for end in ((whole.min(), whole.max()) if whole.size else (0, 0))
+    )
+    signed = low >= -(2**63) and high < 2**63
+    if not (signed or (low >= 0 and high < 2**64)):
+        return offsets + float(origin)
+    # Unsigned sums wrap around, and so are right for both types.
+    start, sizes = np.uint64(origin % 2**64), np.abs(whole).astype(np.uint64)
+    sums = np.where(whole < 0, np.subtract(start, sizes), np.add(start, sizes))
+    return sums.view(np.int64) if signed else sums
 
 
 def _difference(integers: Array, origin: int) -> Floats:

@@ -141,6 +141,8 @@ def _framed(data: Any, argument: str) -> Any:
 
 
 def is_gap(item: Any) -> bool:
+    if type(item) is str:  # which is common, and slow to compare below
+        return False
     return item is None or type(item).__name__ == "NAType" or bool(np.all(item != item))
 
 

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.data.columns import Column, decode_rows, label_of
+from parzen.data.columns import decode_rows, label_of
 from parzen.data.extent import Box
-from parzen.data.queries import queries_of
 from parzen.data.ranges import ranges_of
 from parzen.data.tables import Array
 from parzen.densities.density import Density, check_share
@@ -69,21 +68,9 @@ class Discrete(Density):
     def quantile(self, p: Any) -> Any:
         """For one variable, the least value whose `cdf` reaches each share `p`."""
         self._refuse_categories("quantiles")
-        if self.dimension > 1:
-            return super().quantile(p)
-        levels, shape = queries_of(p, (Column(),), "p")
-        if len(wrong := levels[(levels < 0) | (levels > 1)]):
-            raise ValueError(f"p={wrong[0]} is not a probability; give numbers from 0 to 1")
-        levels, (points, shares) = levels[:, 0], self._atoms()
-        # Each half is summed from its own end, so that both tails are accurate.
-        rising = np.cumsum(shares).searchsorted(levels * (1 - _ROUNDING))
-        falling = np.cumsum(shares[::-1]).searchsorted((1 - levels) * (1 + _ROUNDING), "right")
-        places = np.where(levels <= 0.5, rising, len(shares) - 1 - falling)
-        found = points[places.clip(0, len(shares) - 1), 0]
-        (first,), (last,) = self._support()
-        found[levels == 0], found[levels == 1] = first, last
-        found[np.isnan(levels)] = np.nan
-        return self._shown(found[:, None]).reshape(shape)[()]
+        found = super().quantile(p)
+        known = np.isfinite(found).all() if self._columns[0].plain else False
+        return self._with_integers(found) if known else found
 
     def sample(self, n: int, rng: Any = None) -> Array:
         """`n` draws, as integers if all values are whole. `rng` is a seed or generator."""
@@ -146,6 +133,18 @@ class Discrete(Density):
 
         return plot.masses(self, ax=ax)
 
+    def _quantiles(self, levels: Floats) -> Floats:
+        points, shares = self._atoms()
+        # Each half is summed from its own end, so that both tails are accurate.
+        rising = np.cumsum(shares).searchsorted(levels * (1 - _ROUNDING))
+        falling = np.cumsum(shares[::-1]).searchsorted((1 - levels) * (1 + _ROUNDING), "right")
+        places = np.where(levels <= 0.5, rising, len(shares) - 1 - falling)
+        found = points[places.clip(0, len(shares) - 1), 0]
+        (first,), (last,) = self._support()
+        found[levels == 0], found[levels == 1] = first, last
+        found[np.isnan(levels)] = np.nan
+        return found
+
     def _refuse_categories(self, wanted: str) -> None:
         for axis, column in enumerate(self._columns):
             if column.kind == "c":
@@ -186,7 +185,8 @@ class Discrete(Density):
         origin = points[shares.argmax()]
         offsets = points - origin
         mean = np.einsum("i,ij->j", shares, offsets)
-        return origin + mean, np.einsum("i,ij->j", shares, np.square(offsets - mean))
+        with np.errstate(over="ignore"):  # the mean is right even if the variance is too large
+            return origin + mean, np.einsum("i,ij->j", shares, np.square(offsets - mean))
 
     def _logpdf_on_grid(self, points: Floats, box: Box) -> Floats:
         return self._logpdf(points)

@@ -14,8 +14,8 @@ from parzen.data.tables import Array
 from parzen.densities.discrete import Atoms, Discrete
 from parzen.densities.histogram.wording import describe, sizes
 from parzen.densities.storage import State
-from parzen.densities.tally import RowIndex, tally
 from parzen.engine.alias import Picker
+from parzen.engine.distinct import RowIndex, totals_by_value
 
 _PAIRS_PER_BLOCK = 1 << 20
 
@@ -45,7 +45,7 @@ def restore(state: State) -> "Pmf":
 
 def _tallied(points: Floats, masses: Floats | None, box: Box) -> tuple[Floats, Floats]:
     if points.shape[1] == 1:
-        values, totals = tally(points[:, 0], masses, box.low[0], box.high[0])
+        values, totals = totals_by_value(points[:, 0], masses, box.low[0], box.high[0])
         return values[:, None], totals
     ranks = RowIndex(points).ranks
     totals = np.bincount(ranks, masses).astype(np.float64)

@@ -18,7 +18,7 @@ def _optimum(line: Line, pilot: float) -> float:
     return float((2 * math.sqrt(math.pi) * line.size * line.roughness(2, pilot)) ** -0.2)
 
 
-def _pilot(line: Line, order: int, next_roughness: float, factor: float = 1.0) -> float:
+def balanced_pilot(line: Line, order: int, next_roughness: float, factor: float = 1.0) -> float:
     """The scale at which the two biases in the roughness of `order` cancel."""
     ratio = 2 * factor * own_roughness(order) / (line.size * next_roughness)
     return float(ratio ** (1 / (2 * order + 3)))
@@ -26,8 +26,8 @@ def _pilot(line: Line, order: int, next_roughness: float, factor: float = 1.0) -
 
 def direct_plug_in(line: Line) -> float:
     """Two stages from a normal reference, as R's `dpik`."""
-    pilot = _pilot(line, 3, own_roughness(4, math.sqrt(2)))
-    return _optimum(line, _pilot(line, 2, line.roughness(3, pilot)))
+    pilot = balanced_pilot(line, 3, own_roughness(4, math.sqrt(2)))
+    return _optimum(line, balanced_pilot(line, 2, line.roughness(3, pilot)))
 
 
 def sheather_jones(line: Line, spread: float = 1.0) -> float:
@@ -69,7 +69,7 @@ def improved_sheather_jones(line: Line) -> float:
         pilot = math.sqrt(2) * bandwidth
         for order in range(_STAGES - 1, 1, -1):
             factor = (1 + 0.5 ** (order + 0.5)) * 2 ** (order + 1.5) / 3
-            pilot = _pilot(line, order, line.roughness(order + 1, pilot), factor)
+            pilot = balanced_pilot(line, order, line.roughness(order + 1, pilot), factor)
         return _optimum(line, pilot)
 
     # Of several solutions the least is wanted, so come from below.

@@ -142,7 +142,8 @@ class Parametric(Density):
             return np.maximum(between(family, edges, parameters)[0], 0)
 
     def _moments(self) -> tuple[Floats, Floats]:
-        mean, variance = self._distribution.stats("mv")
+        with np.errstate(over="ignore"):  # the mean is right even if the variance is too large
+            mean, variance = self._distribution.stats("mv")
         return np.atleast_1d(mean), np.atleast_1d(variance)
 
     def _support(self) -> Box:

@@ -16,9 +16,10 @@ from parzen.densities.parametric.families import FAMILIES, family_named
 from parzen.densities.parametric.families.counting import MOST_COUNT, Binomial
 from parzen.densities.parametric.families.family import Family, Points, plain_points
 from parzen.densities.parametric.model import Model, Unsuitable, fit_cells, fit_points
-from parzen.densities.parametric.recording import Recording, of_histogram, of_values, tallied
+from parzen.densities.parametric.recording import Recording, of_histogram, of_values
 from parzen.densities.storage import State
-from parzen.densities.tally import tally
+from parzen.engine.distinct import totals_by_value
+from parzen.selection.recording.tally import tally_of
 
 Bounds = tuple[float | None, float | None]
 
@@ -66,11 +67,11 @@ def parametric(
         if isinstance(source, Recording):
             return density_of(fit_recording(model, source))
         if step is not None and (width := step_of(step, column)):
-            return density_of(fit_recording(model, of_values(source, tallied(source), width)))
+            return density_of(fit_recording(model, of_values(source, tally_of(source, 0), width)))
         (low,), (high,) = source.box
         points = Points(source.points[:, 0], source.weights, low, high)
         if chosen.discrete:
-            points = Points(*tally(*points[:4]), low, high)
+            points = Points(*totals_by_value(*points[:4]), low, high)
         model, height = fit_points(model, points)
     except Unsuitable as error:
         raise ValueError(f"family={family!r} {error}{_remedy(chosen, source)}") from None

@@ -21,8 +21,9 @@ from parzen.densities.parametric.fitting import (
 )
 from parzen.densities.parametric.goodness import Gap, Judge
 from parzen.densities.parametric.model import Unsuitable, is_whole
-from parzen.densities.parametric.recording import Recording, Tallied, of_values, spikes, tallied
+from parzen.densities.parametric.recording import Recording, of_values, point_masses, snapped
 from parzen.densities.parametric.verdict import Misfit, Rank, Ranking
+from parzen.selection.recording.tally import Tally, tally_of
 
 _FEWEST = 10  # observations, for a verdict
 _BEATEN = 14.0  # in AIC: a thousand times less likely
@@ -76,9 +77,8 @@ def rank_families(
 
 def _rank_values(sample: Sample, step: float | None, request: _Request) -> Ranking:
     """With or without point masses, whichever explains the data better."""
-    found = tallied(sample)
-    recording = of_values(sample, found, step)
-    places = spikes(found.rows, recording.cells)
+    found, recording, strays = _recorded(sample, tally_of(sample, 0), step)
+    places = np.union1d(point_masses(found, recording), strays)
     values, width = found.values, recording.step
     if len(values) == 1:
         skipped = {family.name: "needs values that differ" for family in request.families}
@@ -93,14 +93,14 @@ def _rank_values(sample: Sample, step: float | None, request: _Request) -> Ranki
 
     kept = np.ones(len(values), bool)
     kept[places] = False
-    rest, atoms = of_values(sample, found.take(kept), step), _shares(sample, found, places)
+    rest, atoms = _recorded(sample, found.take(kept), step)[1], _shares(sample, found, places)
     after = rest.cells.values.searchsorted(values[places])
     beside = rest.cells.values[np.c_[after - 1, after].clip(0, kept.sum() - 1)]
     # One that is off the others' steps, such as a mean put in for missing values, has no cell.
     clearance = np.abs(beside - values[places, None]).min(axis=1)
     in_step = clearance > 0.95 * rest.step
     towering = (clearance > _FAR * width) & (found.rows[places] >= _FEWEST)
-    if not width or not in_step.all() or towering.all():
+    if not width or len(strays) or not in_step.all() or towering.all():
         holes = values[places[in_step & (rest.step > 0)]] + rest.step * np.array([[-0.5], [0.5]])
         return _rank(rest.with_cells(replace(rest.cells, holes=holes)), request, atoms)
     plain = _rank(recording, request, {})
@@ -117,7 +117,15 @@ def _rank_values(sample: Sample, step: float | None, request: _Request) -> Ranki
     return plain if plain.ranks and plain[0].aic <= aic else apart
 
 
-def _shares(sample: Sample, found: Tallied, places: Any) -> dict[Any, float]:
+def _recorded(sample: Sample, tally: Tally, step: float | None) -> tuple[Tally, Recording, Any]:
+    """The values, their cells, and the places of the common ones that are off the others' steps."""
+    if step is not None:
+        return tally, of_values(sample, tally, step), np.empty(0, np.int64)
+    tally, step, strays = snapped(tally)
+    return tally, of_values(sample, tally, step, detected=True), strays
+
+
+def _shares(sample: Sample, found: Tally, places: Any) -> dict[Any, float]:
     values = sample.columns[0].decode(found.values[places])
     shares = (found.masses[places] / found.masses.sum()).tolist()
     return dict(zip(values.tolist() if values.dtype.kind in "fi" else values, shares, strict=True))

@@ -1,6 +1,5 @@
 """The cells that a column or a histogram records: how it was rounded, and what it piles up on."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +11,17 @@ from parzen.data.sample import Sample
 from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.parametric.cells import Cells
 from parzen.densities.parametric.model import is_whole
-from parzen.densities.tally import tally
-from parzen.selection.blur import sharpened
-from parzen.selection.ties import share_to_keep
+from parzen.selection.bulk_lattice import bulk_lattice
+from parzen.selection.recording.heaps import find_heaps
+from parzen.selection.recording.rounding import Lattice
+from parzen.selection.recording.spikes import find_spikes
+from parzen.selection.recording.tally import Tally
 
 _FINEST = 1e-6  # a step that is less of the inner range is as good as none
-_EVIDENCE = 8  # gaps that fit a pattern
-_MOST_BLURRED = 200_000  # different values
+_EVIDENCE = 8  # values or rows that fit a pattern
 _ENDLESS = 1e9  # widths of a histogram
-_LEAST_ATOM, _LARGE_ATOM, _FEW_ATOMS = 0.01, 0.1, 3
+_LEAST_ATOM, _LEAST_ROWS, _FEW_ATOMS = 0.01, 9, 3
+_NOWHERE = np.empty(0, np.int64)
 
 
 class Recording(NamedTuple):
@@ -40,50 +41,30 @@ class Recording(NamedTuple):
         return self._replace(cells=cells, counted=self.counted and cells)
 
 
-class Tallied(NamedTuple):
-    values: Floats
-    masses: Floats
-    rows: Floats
-
-    def take(self, kept: NDArray[np.bool_]) -> "Tallied":
-        return Tallied(*(array[kept] for array in self))
-
-
-def tallied(sample: Sample) -> Tallied:
-    """The distinct values, with ties that arithmetic has blurred made whole."""
-    line, (low,), (high,) = sample.points[:, 0], *sample.box
-    values, masses = _, rows = tally(line, sample.counts, low, high)
-    if sample.counts is None and sample.weights is not None:
-        masses = tally(line, sample.weights, low, high)[1] * (sample.size / sample.mass)
-    found = Tallied(values, masses, rows)
-    if len(values) > _MOST_BLURRED:
-        return found
-    if (sharp := sharpened(values, rows)) is not values:
-        # Without rounding, values that crowd together are the tail of a gamma or a Weibull at 0.
-        ties = _joined(found, np.diff(sharp) > 0)
-        if _step_of(ties.values, ties.rows, False):
-            return ties
-    noise = np.minimum(1e-15 * np.abs(values[1:]), 1e-11 * (high - low))
-    return found if (apart := np.diff(values) > noise).all() else _joined(found, apart)
+def snapped(tally: Tally) -> tuple[Tally, float, Integers]:
+    """The values on their steps; the step, or 0; and the places of common values that stay off."""
+    values, outer = tally.values, len(tally.values) // 4
+    lattice = bulk_lattice(tally)
+    finest = _FINEST * (values[-1 - outer] - values[outer])
+    if not lattice or (lattice.step < finest and not lattice.whole):
+        return tally, float(is_whole(values) and np.abs(values).max() < 2.0**52), _NOWHERE
+    stays = _common(tally.rows) & ~lattice.holds(values)
+    moved = tally._replace(values=np.where(stays, values, lattice.nearest(values)))
+    if stays.any():
+        moved = moved.take(np.argsort(moved.values, kind="stable"))
+    moved = moved.merged()
+    return moved, lattice.step, moved.values.searchsorted(values[stays])
 
 
-def _joined(found: Tallied, apart: NDArray[np.bool_]) -> Tallied:
-    """Each run as one value: its whole one if it has one."""
-    values, starts = found.values, np.flatnonzero(np.r_[True, apart])
-    whole = np.maximum.reduceat(np.where(values == np.floor(values), values, -np.inf), starts)
-    totals = (np.add.reduceat(amounts, starts) for amounts in found[1:])
-    return Tallied(np.maximum(whole, values[starts]), *totals)
+def of_values(sample: Sample, tally: Tally, step: float, *, detected: bool = False) -> Recording:
+    """Values rounded to the nearest `step`, or exact if it is 0.
 
-
-def of_values(sample: Sample, found: Tallied, step: float | None) -> Recording:
-    """Values rounded to the nearest `step`, which is 0 if they are exact and None if unknown."""
-    values, masses, rows = found
+    A step that was `detected` may be only the finest of those that significant digits make.
+    """
+    values, masses, rows = map(np.ascontiguousarray, tally)
     whole = is_whole(values[:64]) and is_whole(values)
-    halves = None
-    if step is None:
-        step = _step_of(values, rows, whole)
-        if halves := _significant_halves(values, rows, step):
-            step = 2 * float(halves[1].min())
+    if halves := _significant_halves(values, rows, step) if detected else None:
+        step = 2 * float(halves[1].min())
     below, above = halves or (np.broadcast_to(step / 2, len(values)),) * 2
     cells = Cells(
         values, masses, below, above, squares=None if sample.size == sample.n else masses**2 / rows
@@ -129,44 +110,32 @@ def of_histogram(histogram: Histogram) -> Recording:
     return Recording(column, n, bins.missing, cells(edges), counted)
 
 
-def spikes(rows: Floats, cells: Cells) -> Integers:
-    """The places of values that far more rows have than have their neighbours."""
-    common = np.flatnonzero(rows >= max(_LEAST_ATOM * rows.sum(), 9))
-    if len(rows) < 4:
-        return common[:0]
-    near = np.arange(min(len(rows), 7))
-    around = (common - 3).clip(0, len(rows) - len(near))[:, None] + near
-    usual = np.median(rows[around], axis=1)
-    if not cells.exact:  # a wider cell rightly has more
-        usual *= cells.above[common] / cells.above[around].min(axis=1)
-    places = common[share_to_keep(rows[common], usual) < 1]
-    # Many small ones are a preference for round numbers.
-    return places if len(places) <= _FEW_ATOMS else places[rows[places] >= _LARGE_ATOM * rows.sum()]
+def point_masses(tally: Tally, recording: Recording) -> Integers:
+    """The places of the spikes that are large enough to set aside."""
+    (values, _, rows), cells = tally, recording.cells
+    if not (common := _common(rows)).any() or len(rows) < 4:
+        return _NOWHERE
+    if cells.exact:
+        spikes = peers = find_spikes(tally, None, 0.0)
+    else:  # counted in cells, as significant digits make those uneven
+        gaps = np.r_[0, np.diff(values) / (cells.above[:-1] + cells.below[1:])]
+        codes = np.rint(gaps.clip(1, 10)).cumsum()
+        spikes = find_spikes(tally._replace(values=codes), Lattice(1.0, 0.0), float(values[0] == 0))
+        lattice, commonest = Lattice(recording.step, values[0]), values[rows.argmax()]
+        heaps = find_heaps(tally, lattice, commonest, recording.column.kind != "f")
+        peers = np.union1d(spikes, heaps.places)
+    if (
+        len(peers) > _FEW_ATOMS
+    ):  # a taste for round numbers, so only one that dwarfs the next counts
+        beside = np.r_[0, rows[peers], 0]
+        spikes = np.intersect1d(
+            spikes, peers[rows[peers] > 3 * np.maximum(beside[:-2], beside[2:])]
+        )
+    return spikes[common[spikes]]
 
 
-def _step_of(values: Floats, rows: Floats, whole: bool) -> float:
-    if len(values) < 2:
-        return float(whole)
-    gaps, outer = np.diff(values), len(values) // 4
-    least, finest = float(gaps.min()), _FINEST * (values[-1 - outer] - values[outer])
-    if least >= finest and len(values) > 2:
-        near = gaps[gaps < 3.5 * least]
-        step = float(near.sum() / np.round(near / least).sum())
-        multiples = gaps[gaps < 250 * step] / step
-        regular = (np.abs(multiples - np.round(multiples)) < 0.02 + 0.002 * multiples).all()
-        tied = rows.sum() >= 3 * len(values) and len(multiples) == len(gaps)
-        if regular and (tied or (multiples < 20.5).sum() >= _EVIDENCE):
-            tidy = float(f"{step:.2g}")
-            return tidy if abs(tidy - step) < 1e-4 * step else step
-    if whole:
-        return float(np.abs(values[[0, -1]]).max() < 2.0**52)
-    step = 10.0 ** math.floor(math.log10(1.01 * least))
-    while step >= finest and np.abs(values[[0, -1]]).max() < 1e11 * step:
-        multiples = values / step
-        if np.abs(multiples - np.round(multiples)).max() < 1e-3:
-            return step
-        step /= 10
-    return 0.0
+def _common(rows: Floats) -> NDArray[np.bool_]:
+    return np.asarray(rows >= max(_LEAST_ATOM * rows.sum(), _LEAST_ROWS))
 
 
 def _significant_halves(values: Floats, rows: Floats, step: float) -> tuple[Floats, Floats] | None:

@@ -9,6 +9,7 @@ import numpy as np
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.sample import Sample, sample_of
 from parzen.engine.blocks import best_blocks
+from parzen.engine.distinct import totals_by_value
 from parzen.selection.bins import widths
 from parzen.selection.bins.edges import (
     MOST_BINS,
@@ -19,7 +20,7 @@ from parzen.selection.bins.edges import (
     joined,
     occupied,
 )
-from parzen.selection.bins.rounding import Steps, steps_of
+from parzen.selection.bins.steps import Steps, steps_of
 from parzen.selection.line import choose_on_line
 from parzen.selection.search import NoAnswer
 from parzen.selection.spread import (
@@ -107,8 +108,8 @@ def _with_ties_counted(sample: Sample) -> Sample:
         return sample
     if 2 * len(np.unique(line[:: len(line) // _PROBES])) > _PROBES:
         return sample
-    values, counts = np.unique(line, return_counts=True)
-    return sample_of(values, counts=counts)
+    values, counts = totals_by_value(line, None, sample.box.low[0], sample.box.high[0])
+    return sample_of(values, counts=counts)._replace(columns=sample.columns)
 
 
 def _freedman_diaconis(task: Task) -> Floats:
@@ -138,7 +139,7 @@ def _plug_in(task: Task) -> tuple[float, Distinct, Steps | None]:
         break
     else:
         width, distinct = _scott(task.sample), distinct_values(task.sample)
-    return width, distinct, steps_of(distinct, task.box, task.ends)
+    return width, distinct, steps_of(task.sample, task.ends)
 
 
 def _equal(task: Task, width: float, column: Sorted | None = None) -> Floats:
@@ -214,7 +215,7 @@ def _uneven(task: Task) -> Floats:
     sample, distinct = task.sample, distinct_values(task.sample)
     values, masses, size = distinct.column
     edges: Floats = np.r_[task.ends[0], values[:-1] + np.diff(values) / 2, task.ends[1]]
-    if distinct.step and (steps := steps_of(distinct, task.box, task.ends)):
+    if distinct.step and (steps := steps_of(task.sample, task.ends)):
         edges[0] = min(float(steps.first_edge), task.box[0])
         edges[-1] = max(float(steps.first_edge + steps.size * steps.values), task.box[1])
     if distinct.cut and not distinct.copies:  # a point mass is real, and these bins can show it

@@ -7,10 +7,10 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.selection.bins.edges import occupied
-from parzen.selection.bins.rounding import Steps
+from parzen.selection.bins.steps import Steps
 from parzen.selection.line import Line
 from parzen.selection.pair_distances import own_roughness
-from parzen.selection.plug_in import _pilot, local_sheather_jones
+from parzen.selection.plug_in import balanced_pilot, local_sheather_jones
 from parzen.selection.spread import Sorted
 
 _MOST_TRIALS, _FEWEST_TRIALS, _WORK = 500, 40, 2e7
@@ -26,7 +26,9 @@ def normal_reference(size: float, dimension: int = 1) -> float:
 
 def wand(line: Line) -> float:
     """Two stages from a normal reference, as R's `dpih`."""
-    return _optimum(line, line.roughness(2, _pilot(line, 2, own_roughness(3, math.sqrt(2)))))
+    return _optimum(
+        line, line.roughness(2, balanced_pilot(line, 2, own_roughness(3, math.sqrt(2))))
+    )
 
 
 def local_wand(line: Line) -> float:
@@ -37,7 +39,9 @@ def local_wand(line: Line) -> float:
 
 
 def _optimum(line: Line, curvature: float) -> float:
-    return float((6 / (line.size * line.roughness(1, _pilot(line, 1, curvature)))) ** (1 / 3))
+    return float(
+        (6 / (line.size * line.roughness(1, balanced_pilot(line, 1, curvature)))) ** (1 / 3)
+    )
 
 
 def knuth(counts: Floats, size: float, bins: float, width: float) -> float:

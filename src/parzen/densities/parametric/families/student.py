@@ -12,7 +12,7 @@ from parzen.densities.parametric.families.family import Family, Fitted, Points
 from parzen.densities.parametric.families.gammas import digamma, trigamma
 from parzen.densities.parametric.families.unbounded import Normal, median, standard
 from parzen.densities.parametric.newton import Parameters, Score, climb, climb_by_differences
-from parzen.densities.tally import tally
+from parzen.engine.distinct import totals_by_value
 from parzen.engine.means import STUDENT
 
 _LEAST_DF, _MOST_DF, _NORMAL_DF = 0.1, 1e4, 1e15
@@ -36,7 +36,7 @@ class Student(Family):
         pilot = points
         if points.weights is None:
             pilot = points._replace(values=points.values[:: len(points.values) // _PILOT | 1])
-        least = _least_df(tally(*pilot[:4])[1])
+        least = _least_df(totals_by_value(*pilot[:4])[1])
         (mean, deviation), as_normal = Normal().fit(points)
         centre = median(pilot)
         spread = median(pilot._replace(values=np.abs(pilot.values - centre))) or deviation

@@ -1,28 +1,42 @@
-"""Add up the mass on each distinct value or row."""
+"""Distinct values and rows. Values that lie a whole number apart are counted without a sort."""
 
 import numpy as np
 
-from parzen.compiled.jit import Floats, Integers
-from parzen.engine.steps import count_steps
+from parzen.compiled.jit import Floats, Integers, OutVector, Vector, loop
 
 _MOST_STEPS = 1 << 22
+_EQUAL = np.empty(0)
 
 
-def tally(line: Floats, masses: Floats | None, low: float, high: float) -> tuple[Floats, Floats]:
+def totals_by_value(
+    line: Floats, masses: Floats | None, low: float, high: float
+) -> tuple[Floats, Floats]:
     """The distinct values of `line`, from `low` to `high`, and the mass or count of each."""
     if (totals := _by_steps(line, masses, low, high)) is not None:
         return np.flatnonzero(totals).astype(np.float64) + low, totals[totals > 0]
-    order = None if masses is None else np.argsort(line)
-    ordered = np.sort(line) if order is None else line[order]
-    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
     if masses is None:
-        return ordered[starts] + 0.0, np.diff(starts, append=float(len(line)))
-    return ordered[starts] + 0.0, np.add.reduceat(masses[order], starts)
+        values, rows = np.unique(line, return_counts=True)
+        return values + 0.0, rows.astype(np.float64)
+    values, places = np.unique(line, return_inverse=True)
+    return values + 0.0, np.asarray(np.bincount(places, masses), np.float64)
 
 
 def _by_steps(line: Floats, masses: Floats | None, low: float, high: float) -> Floats | None:
-    few = high - low < min(_MOST_STEPS, 4 * len(line))
-    return count_steps(line, masses, low, int(high - low) + 1) if few else None
+    """The mass at low, low + 1, and so on, or None if `line` has other values or is too sparse."""
+    if high - low >= min(_MOST_STEPS, 4 * len(line)):
+        return None
+    totals, masses = np.zeros(int(high - low) + 1), _EQUAL if masses is None else masses
+    return totals if _count(np.ascontiguousarray(line), masses, low, totals) else None
+
+
+@loop
+def _count(line: Vector, masses: Vector, low: float, totals: OutVector) -> bool:
+    for row in range(len(line)):
+        step = int(line[row] - low)
+        if low + step != line[row] or not 0 <= step < len(totals):
+            return False
+        totals[np.uint64(step)] += masses[row] if len(masses) else 1.0
+    return True
 
 
 def _ranked(line: Floats) -> tuple[Floats, Integers]:

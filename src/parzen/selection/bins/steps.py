@@ -1,0 +1,41 @@
+"""Bins for rounded values. Each must span as many possible values as the next, or bars comb."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from parzen.data.sample import Sample
+from parzen.selection.bins.edges import decimal
+from parzen.selection.bulk_lattice import bulk_lattice
+from parzen.selection.recording.heaps import find_heaps
+from parzen.selection.recording.tally import tally_of
+
+_MOST_STEPS = 1e300
+_SLACK = Fraction(1, 10**6)  # steps
+
+
+class Steps(NamedTuple):
+    """The values that could have been recorded: how far apart they are, and how many."""
+
+    first_edge: Fraction
+    """Half a step before the first."""
+    size: Fraction
+    values: int
+
+
+def steps_of(sample: Sample, ends: tuple[float, float]) -> Steps | None:
+    """The steps between the `ends`, if the column was rounded."""
+    tally, (column,) = tally_of(sample, 0), sample.columns
+    lattice = bulk_lattice(tally)
+    size, anchor = map(decimal, lattice[:2] if lattice else (0.0, 0.0))
+    # If many rows were rounded more coarsely, each bin must hold as many heaps as the next.
+    commonest = float(tally.values[tally.rows.argmax()])
+    if unit := find_heaps(tally, lattice, commonest, column.kind != "f").unit:
+        nudge = size / 2 * (size and round(unit / size) % 2 == 0)  # keeps edges off values
+        size, anchor = decimal(unit), decimal(commonest) - nudge
+    if not size or ends[1] - ends[0] > _MOST_STEPS * float(size):
+        return None
+    low, high = ((decimal(end) - anchor) / size for end in ends)
+    least, most = (round((decimal(end) - anchor) / size) for (end,) in sample.box)
+    first, last = min(math.ceil(low - _SLACK), least), max(math.floor(high + _SLACK), most)
+    return Steps(anchor + (first - Fraction(1, 2)) * size, size, last - first + 1)
