@@ -36,6 +36,7 @@ def test_every_container_gives_the_same_codes(data):
 @pytest.mark.parametrize(
     "data",
     [
+        pd.Categorical(WORDS, list("cxba")),
         pd.Series(pd.Categorical(WORDS, list("cxba"))),
         pd.Series(pd.Categorical(WORDS, list("cxba"), ordered=True)),
         pl.Series(WORDS, dtype=pl.Enum(list("cxba"))),

@@ -357,3 +357,19 @@ def test_ash_leaves_no_ripple_on_integers():
 def test_bad_shifts(shifts):
     with pytest.raises(ValueError, match="shifts="):
         pz.ash(EXERCISE, shifts=shifts)
+
+
+@pytest.mark.parametrize("closed", ["left", "right"])
+def test_decimal_edges_hold_for_float32(closed):
+    x = np.arange(-39, 40) / 10
+    for options in ({"width": 0.1}, {"width": 0.1, "range": (-0.7, 0.7)}, {"centers": x + 0.05}):
+        found, expected = (
+            pz.histogram(data, closed=closed, **options) for data in (x.astype(np.float32), x)
+        )
+        np.testing.assert_array_equal(found.counts, expected.counts)
+        np.testing.assert_allclose(found.pdf(x), expected.pdf(x), rtol=1e-4)
+
+
+def test_a_month_is_not_a_width():
+    with pytest.raises(ValueError, match="list of dates"):
+        pz.histogram(np.arange(90).astype("M8[D]"), width=np.timedelta64(1, "M"))

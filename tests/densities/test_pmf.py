@@ -122,3 +122,23 @@ def test_counts_equal_repeats_and_survive_saving(data, tmp_path):
     for other in (repeats, pz.load(tmp_path / "saved"), pickle.loads(pickle.dumps(density))):
         assert repr(other) == repr(density)
         np.testing.assert_array_equal(other.sample(20, rng=0), density.sample(20, rng=0))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.array([2**64 - 2, 2**64 - 1], np.uint64),
+        np.array([2**63 - 1, 2**63 + 1], np.uint64),
+        np.array([1, 2, 2**63 + 1, 2**63 + 2], np.uint64),
+        np.array([-(2**63), 10**17 + 1, 10**17 + 2, 9 * 10**18 + 1]),
+    ],
+)
+def test_long_integers_stay_exact(values, tmp_path):
+    pz.pmf(values).save(tmp_path / "file")
+    found = pz.load(tmp_path / "file")
+    assert found.values.tolist() == values.tolist()
+    assert found.prob(values).tolist() == [1 / len(values)] * len(values)
+
+
+def test_a_mean_needs_no_variance():
+    assert pz.pmf([1e200, 3e200]).mean() == pytest.approx(2e200)

@@ -211,3 +211,22 @@ def test_bins_widen_with_the_dimension_as_scott_says():
     rows = G(10_000, 2)
     for edges in pz.histogram(rows, "scott").edges:
         assert np.diff(edges).mean() == pytest.approx(3.504 * 10_000**-0.25, rel=0.06)
+
+
+@pytest.mark.parametrize("unit", [1, 2.54])
+def test_bins_follow_the_step_that_most_rows_keep_to(unit):
+    heights = r_data("HistData", "Galton")["child"]  # whole inches apart, but for the two ends
+    found = pz.histogram(unit * heights)
+    np.testing.assert_allclose(np.diff(found.edges), unit)
+    assert found.counts.min() > 0
+
+
+def test_ages_heaped_on_fives_do_not_comb():
+    ages = np.arange(6000) % 60 + 18
+    found = pz.histogram(np.where(np.arange(6000) < 3600, 5 * np.round(ages / 5), ages))
+    assert np.ptp(found.heights) < 1e-15
+
+
+def test_a_step_that_leaves_most_places_empty_moves_no_edge():
+    x = G(100).round(4)
+    np.testing.assert_allclose(pz.histogram(x).edges[[0, -1]], [x.min(), x.max()])

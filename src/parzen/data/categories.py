@@ -63,11 +63,15 @@ def codes_among(levels: Levels, column: Any, label: str) -> Floats:
 def array_of_levels(levels: Levels) -> Array:
     kinds = set(map(type, levels))
     plain = len(kinds) == 1 and kinds <= {bool, int, float}
+    if kinds == {int} and np.array(levels).dtype.kind == "f":  # both short and beyond int64
+        plain = False
     return np.array(levels) if plain else np.fromiter(levels, object, len(levels))
 
 
 def _numbered(raw: Any) -> tuple[Integers, list[Any]]:
     """Each row's place among the distinct items, or −1 if it is null; and those, in any order."""
+    if type(raw) is np.ndarray and raw.dtype == bool and raw.any() and not raw.all():
+        return raw.astype(np.int64), [False, True]
     if isinstance(raw, np.ndarray):
         # In a list, times of a fine unit would turn into integers.
         items = (raw.astype(raw.dtype.kind + "8[us]") if raw.dtype.kind in "Mm" else raw).tolist()

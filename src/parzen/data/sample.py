@@ -1,7 +1,7 @@
 """One validated sample, which the library owns, from whatever the user passed."""
 
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +10,13 @@ from parzen.compiled.jit import Floats
 from parzen.data.categories import factorise, is_categorical
 from parzen.data.columns import Column, column_for, label_of
 from parzen.data.extent import Box, extent
-from parzen.data.tables import Array, Table, table_of, values_of
+from parzen.data.tables import Array, Table, is_long, table_of, values_of
 
 _UNNAMED = Column()
 LEAST_SHARE = 1e-300
+
+Categories = bool | Literal["exact"]
+"""Whether labels are allowed. With "exact", integers that floats would round are labels too."""
 
 
 class Sample(NamedTuple):
@@ -72,7 +75,7 @@ class Unchecked(NamedTuple):
 
 
 def sample_of(
-    data: Any, weights: Any = None, counts: Any = None, *, categories: bool = False
+    data: Any, weights: Any = None, counts: Any = None, *, categories: Categories = False
 ) -> Sample:
     """Leave out and count missing rows, drop those of weight 0, and refuse what else is bad.
 
@@ -81,7 +84,7 @@ def sample_of(
     return checked(unchecked(data, weights, counts, categories=categories))
 
 
-def unchecked(data: Any, weights: Any, counts: Any, *, categories: bool = False) -> Unchecked:
+def unchecked(data: Any, weights: Any, counts: Any, *, categories: Categories = False) -> Unchecked:
     if weights is not None and counts is not None:
         raise ValueError(
             "weights and counts were both given; "
@@ -180,16 +183,21 @@ def _without_unused_levels(column: Column, codes: Floats) -> Column:
     return column._replace(levels=tuple(column.levels[int(code)] for code in used))
 
 
-def _coded(given: Any, name: Hashable, label: str, categories: bool) -> tuple[Column, Floats]:
-    if categories and is_categorical(given, label):
-        codes, levels = factorise(given, label)
-        return Column(name, "c", levels=levels), codes
-    values = values_of(given, label)
-    column = column_for(values, name, label)
-    return column, column.encode(values, label)
+def _coded(given: Any, name: Hashable, label: str, categories: Categories) -> tuple[Column, Floats]:
+    if not (categories and is_categorical(given, label)):
+        values = values_of(given, label)
+        column = column_for(values, name, label)
+        coordinates = column.encode(values, label)
+        at_risk = categories == "exact" and is_long(values.present)
+        if not (at_risk and np.nanmax(np.abs(coordinates)) >= 2**53):
+            return column, coordinates
+    codes, levels = factorise(given, label)
+    return Column(name, "c", levels=levels), codes
 
 
-def _numbers(table: Table, categories: bool) -> tuple[Array | list[Floats], tuple[Column, ...]]:
+def _numbers(
+    table: Table, categories: Categories
+) -> tuple[Array | list[Floats], tuple[Column, ...]]:
     dimension, matrix = len(table.columns), table.matrix
     if not dimension:
         raise ValueError("data has no columns; give at least one")

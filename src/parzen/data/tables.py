@@ -71,6 +71,14 @@ def is_long(values: Array) -> bool:
     return max(int(values.max()), -int(values.min())) > 2**53
 
 
+def were_single(points: Array) -> list[bool]:
+    """For each column of floats, whether all its values fit float32, and some of them only just."""
+    points = np.where(np.isfinite(points), points, 0.0)
+    digits = np.frexp(points)[0] * 2.0**24
+    rounded = (digits % 256 != 0) & (points % 0.25 != 0)
+    return [*((digits == np.floor(digits)).all(axis=0) & rounded.any(axis=0))]
+
+
 def array_of(data: Any, argument: str) -> Array:
     if isinstance(data, np.ma.MaskedArray):
         return data
@@ -134,6 +142,8 @@ def _framed(data: Any, argument: str) -> Any:
 
     if type(data).__name__ == "RecordBatch":  # which narwhals does not know
         data = sys.modules["pyarrow"].table(data)
+    elif type(data).__name__ == "Categorical":  # nor this, whose order an array would lose
+        data = sys.modules["pandas"].Series(data)
     framed = nw.from_native(data, allow_series=True, pass_through=True)
     if isinstance(framed, nw.LazyFrame):
         raise TypeError(f"{argument} is a lazy frame; collect it first")

@@ -15,6 +15,7 @@ from parzen.data.tables import Array
 from parzen.densities.density import Density, check_share
 from parzen.densities.grids import Grid, check_fits, points_of
 from parzen.densities.regions import Region
+from parzen.densities.wording import counted
 
 _ROUNDING = 1e-12  # probabilities that differ by a smaller share than this are equal
 
@@ -44,7 +45,7 @@ class DiscreteRegion(Region):
         return self._intervals.copy()
 
     def __repr__(self) -> str:
-        count = f"{len(self._values):,} value" + "s" * (len(self._values) > 1)
+        count = counted(len(self._values), "value")
         return f"<region of mass {self.mass:.4g}: {count} of probability ≥ {self.level:.4g}>"
 
 
@@ -143,7 +144,7 @@ class Discrete(Density):
         (first,), (last,) = self._support()
         found[levels == 0], found[levels == 1] = first, last
         found[np.isnan(levels)] = np.nan
-        return found
+        return np.asarray(found)
 
     def _refuse_categories(self, wanted: str) -> None:
         for axis, column in enumerate(self._columns):

@@ -10,10 +10,10 @@ from parzen.data.columns import Column
 from parzen.data.extent import Box
 from parzen.data.queries import queries_of
 from parzen.data.sample import sample_of
-from parzen.data.tables import Array
+from parzen.data.tables import Array, were_single
 from parzen.densities.discrete import Atoms, Discrete
-from parzen.densities.histogram.wording import describe, sizes
 from parzen.densities.storage import State
+from parzen.densities.wording import counted, one_line, sizes
 from parzen.engine.alias import Picker
 from parzen.engine.distinct import RowIndex, totals_by_value
 
@@ -24,13 +24,14 @@ def pmf(data: Any, *, weights: Any = None, counts: Any = None) -> "Pmf":
     """The probability mass function: the share of the observations that equal each value.
 
     `data` has shape (n,) or (n, d), and each column holds numbers, times or categories. `weights`
-    are importances, and `counts` say how often each row occurred. The cost is at most a sort.
+    are importances, and `counts` say how often each row occurred. Integers that floats cannot
+    tell apart, such as 64-bit identifiers, count as categories. The cost is at most a sort.
 
     >>> colours = pmf(["red", "blue", "red", "red"])
     >>> colours.prob(["red", "green"]).tolist(), colours.modes().tolist()
     ([0.75, 0.0], ['red'])
     """
-    sample = sample_of(data, weights, counts, categories=True)
+    sample = sample_of(data, weights, counts, categories="exact")
     masses = sample.weights if sample.counts is None else sample.counts
     tallied = _tallied(sample.points, masses, sample.box)
     return Pmf(sample.columns, sample.n, sample.missing, *tallied)
@@ -38,8 +39,17 @@ def pmf(data: Any, *, weights: Any = None, counts: Any = None) -> "Pmf":
 
 def restore(state: State) -> "Pmf":
     points, masses = state.arrays["points"], state.arrays["masses"]
-    if points.shape != (len(masses), len(state.columns)) or not masses.min() > 0:
+    if (
+        points.shape != (len(masses), len(state.columns))
+        or not 0 < masses.min() <= masses.sum() < np.inf
+    ):
         raise ValueError("its values and probabilities do not match")
+    for column, line in zip(state.columns, points.T, strict=True):
+        known = (
+            np.isin(line, range(len(column.levels))) if column.kind == "c" else np.isfinite(line)
+        )
+        if not known.all():
+            raise ValueError("it has values that its columns cannot hold")
     return Pmf(state.columns, state.n, state.missing, points, masses)
 
 
@@ -87,9 +97,9 @@ class Pmf(Discrete):
         top = int(self._shares.argmax())
         values = [self._decode(axis, x[None]) for axis, x in enumerate(self._points[top])]
         commonest = ", ".join(f"{v[0]!r:.40}" if v.dtype == object else str(v[0]) for v in values)
-        kinds = f"{len(self._shares):,} value" + "s" * (len(self._shares) > 1)
+        kinds = counted(len(self._shares), "value")
         found = f"{kinds}, most often {commonest} ({100 * self._shares[top]:.3g}%)"
-        return describe("pmf", self._columns, found, sizes(self.n, self.missing, ""))
+        return one_line("pmf", self._columns, found, sizes(self.n, self.missing))
 
     @lazy
     def _index(self) -> RowIndex:
@@ -101,11 +111,8 @@ class Pmf(Discrete):
 
     @lazy
     def _single_precision(self) -> list[int]:
-        """The axes whose values all fit float32, and some of them only just."""
-        digits = np.frexp(self._points)[0] * 2.0**24
-        rounded = (digits % 256 != 0) & (self._points % 0.25 != 0)
-        fitting = (digits == np.floor(digits)).all(axis=0) & rounded.any(axis=0)
-        return [axis for axis in np.flatnonzero(fitting).tolist() if self._columns[axis].plain]
+        singles = were_single(self._points)
+        return [axis for axis, column in enumerate(self._columns) if column.plain and singles[axis]]
 
     def _as_stored(self, queries: Floats) -> Floats:
         """So that a query of 0.1 finds data that were 0.1 in float32."""

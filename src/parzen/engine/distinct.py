@@ -17,8 +17,10 @@ def totals_by_value(
     if masses is None:
         values, rows = np.unique(line, return_counts=True)
         return values + 0.0, rows.astype(np.float64)
-    values, places = np.unique(line, return_inverse=True)
-    return values + 0.0, np.asarray(np.bincount(places, masses), np.float64)
+    order = np.argsort(line)
+    ordered = line[order]
+    starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
+    return ordered[starts] + 0.0, np.add.reduceat(masses[order], starts)
 
 
 def _by_steps(line: Floats, masses: Floats | None, low: float, high: float) -> Floats | None:

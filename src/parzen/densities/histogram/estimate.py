@@ -16,6 +16,7 @@ from parzen.densities.histogram.cells import Cells
 from parzen.densities.histogram.shapes import Bars, Inverse
 from parzen.densities.regions import Region
 from parzen.densities.storage import State
+from parzen.densities.wording import one_line, sizes
 from parzen.engine.binning import Binning
 
 _LEVELS_PER_JOB = 1 << 15
@@ -90,15 +91,15 @@ class Histogram(Cells):
         """
         check_share(level, "level")
         shares, bins = self._masses, self._bins
-        sizes = np.full(shares.shape, float(self.n))
+        trials = np.full(shares.shape, float(self.n))
         if bins.errors is not None:
             own = np.square(bins.errors / bins.counts.sum())
             variances = own * np.square(1 - shares) + (own.sum() - own) * np.square(shares)
-            sizes[...] = 1 / own.sum()
+            trials[...] = 1 / own.sum()
             np.divide(
-                shares * (1 - shares), variances, out=sizes, where=(variances > 0) & (shares < 1)
+                shares * (1 - shares), variances, out=trials, where=(variances > 0) & (shares < 1)
             )
-        pull = NormalDist().inv_cdf((1 - level) / 2) ** 2 / sizes
+        pull = NormalDist().inv_cdf((1 - level) / 2) ** 2 / trials
         reach = shares + pull / 2 + np.sqrt(pull * (shares * (1 - shares) + pull / 4))
         lower = np.minimum(np.square(shares) / np.maximum(reach, 1e-300), shares)
         upper = (reach / (1 + pull)).clip(shares, 1.0)
@@ -132,8 +133,8 @@ class Histogram(Cells):
 
     def __repr__(self) -> str:
         bins = self._bins
-        sizes = wording.sizes(self.n, self.missing, wording.left_out(bins))
-        return wording.describe("histogram", self._columns, wording.layout(bins, bins.edges), sizes)
+        used = sizes(self.n, self.missing, wording.left_out(bins))
+        return one_line("histogram", self._columns, wording.layout(bins, bins.edges), used)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Histogram, (self._bins,)

@@ -74,7 +74,7 @@ def binned(
     if closed not in ("left", "right"):
         raise ValueError(f"closed={closed!r} is not a side; give 'left' or 'right'")
     columns, right = source.columns, closed == "right"
-    requests = requests_of(columns, *arguments)
+    requests = requests_of(source, *arguments)
     rules = [request.bins for request in requests if isinstance(request.bins, str)]
     # If the edges are known, the pass that counts is also the one that checks the values.
     box = sample = None

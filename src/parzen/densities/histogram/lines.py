@@ -8,10 +8,10 @@ from parzen.compiled.jit import Floats
 from parzen.compiled.threads import lazy
 from parzen.data.columns import Column
 from parzen.densities.density import Density
-from parzen.densities.histogram import wording
 from parzen.densities.histogram.cells import Cells, along, read
 from parzen.densities.histogram.shapes import Taps, Tents, divided
 from parzen.densities.storage import State
+from parzen.densities.wording import one_line, sizes
 
 _MOST_NODES = 1 << 16
 
@@ -49,8 +49,8 @@ class Polygon(Cells):
 
     def __repr__(self) -> str:
         layout, left_out = self._outline.details
-        sizes = wording.sizes(self.n, self.missing, left_out)
-        return wording.describe(self._outline.method, self._columns, layout, sizes)
+        used = sizes(self.n, self.missing, left_out)
+        return one_line(self._outline.method, self._columns, layout, used)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Polygon, (self._outline,)

@@ -12,11 +12,14 @@ from parzen.data.columns import Column, label_of
 from parzen.data.extent import Box
 from parzen.data.ranges import coordinate_of, for_each_axis, is_sequence, length_of, ranges_of
 from parzen.data.sample import Sample, Unchecked, checked
-from parzen.data.tables import Values
+from parzen.data.tables import Values, were_single
 from parzen.engine.binning import MOST_AXES
 from parzen.selection.bins.edges import around, check_bins, decimal, edges_at
 from parzen.selection.bins.rules import RULES, Task, edges_by_rule
 from parzen.selection.line import column_of
+
+_PROBES = 1024
+_MOST_SINGLE = 1e38
 
 
 class Request(NamedTuple):
@@ -29,6 +32,8 @@ class Request(NamedTuple):
     origin: Fraction
     cause: str
     """The argument that set `bins`, as a message shows it."""
+    single: bool = False
+    """Whether edges are to allow for values that were float32."""
 
     @property
     def is_open(self) -> bool:
@@ -36,9 +41,9 @@ class Request(NamedTuple):
 
 
 def requests_of(
-    columns: tuple[Column, ...], bins: Any, limits: Any, width: Any, origin: Any, centers: Any
+    source: Unchecked, bins: Any, limits: Any, width: Any, origin: Any, centers: Any
 ) -> list[Request]:
-    dimension = len(columns)
+    columns, dimension = source.columns, len(source.columns)
     if dimension > MOST_AXES:
         raise ValueError(
             f"data has {dimension} columns, and the limit for bins is {MOST_AXES}; "
@@ -51,7 +56,14 @@ def requests_of(
         for_each_axis(origin, columns, "origin", origin is None or not is_sequence(origin)),
         for_each_axis(centers, columns, "centers", _is_for_all(centers, dimension, False)),
     ]
-    return [*map(_request, columns, *each)]
+    requests = [*map(_request, columns, *each)]
+    if width is None and centers is None:
+        return requests
+    singles = were_single(source.points(slice(None, None, source.rows // _PROBES | 1)))
+    return [
+        request._replace(single=single and column.plain and not request.cause.startswith("bins"))
+        for request, column, single in zip(requests, columns, singles, strict=True)
+    ]
 
 
 def _is_for_all(given: Any, dimension: int, may_count: bool) -> bool:
@@ -95,6 +107,8 @@ def _request(
         edges = _rising(given[named[0]], column, named[0])
         return Request(edges if centers is None else _between(edges), *ends, start, named[0])
     if width is not None:
+        if isinstance(width, np.timedelta64) and np.datetime_data(width.dtype)[0] in "YM":
+            raise ValueError(f"width={width!r} varies in length; give a list of dates as bins")
         length = length_of(width, column, "width")
         if not 0 < length < math.inf:
             raise ValueError(f"width={width!r} is not a width; give a positive, finite one")
@@ -153,7 +167,7 @@ def edges_for(
         sample = _within(sample, requests)
         box = sample.box
     for axis, (request, column) in enumerate(zip(requests, columns, strict=True)):
-        bins, low, high, _, cause = request
+        bins, low, high, _, cause, single = request
         cause += f" on {dimension} columns" * (dimension > 1)
         if isinstance(bins, np.ndarray):
             edges = bins
@@ -180,6 +194,8 @@ def edges_for(
                 check_bins(cells * bins, cause)
                 edges = np.linspace(*around(low, high), bins + 1)
             else:
+                if single:  # as they were written
+                    low, high = (_as_written(end) for end in (low, high))
                 first, count = _covering(request, bins, low, high, right)
                 check_bins(cells * count, cause)
                 edges = edges_at(first, bins, np.arange(count + 1.0))
@@ -189,6 +205,7 @@ def edges_for(
                     f"{cause} makes bins too narrow for floats near {high} to tell apart; "
                     f"use wider ones, or subtract an offset from {label}"
                 )
+        edges = _in_both_precisions(edges, right) if single else edges
         found.append(edges if column.plain else _representable(edges, column, right))
         cells *= len(found[-1]) - 1
         check_bins(cells, cause)
@@ -207,6 +224,20 @@ def _covering(
     first = math.ceil(start) - 1 if right and request.low is None else math.floor(start)
     last = math.floor(stop) + 1 if not right and request.high is None else math.ceil(stop)
     return request.origin + first * width, max(1, last - first)
+
+
+def _as_written(value: float) -> float:
+    """0.1 for the float32 that is nearest to it."""
+    fits = abs(value) < _MOST_SINGLE and float(np.float32(value)) == value
+    return float(str(np.float32(value))) if fits else value
+
+
+def _in_both_precisions(edges: Floats, right: bool) -> Floats:
+    """Edges moved just enough that 0.7 has the same bin as a float32 and as a float64."""
+    singles = edges.clip(-_MOST_SINGLE, _MOST_SINGLE).astype(np.float32)
+    lower, upper = np.minimum(edges, singles), np.maximum(edges, singles)
+    inner = (upper if right else lower) if (np.diff(singles) > 0).all() else edges
+    return np.concatenate([lower[:1], inner[1:-1], upper[-1:]])
 
 
 def _representable(edges: Floats, column: Column, right: bool) -> Floats:

@@ -15,6 +15,7 @@ from parzen.densities.histogram.lines import Outline, Polygon
 from parzen.densities.histogram.request import are_edges
 from parzen.densities.histogram.shapes import divided, widths_of
 from parzen.densities.storage import State
+from parzen.densities.wording import counted
 from parzen.selection.bins.edges import check_bins
 
 # The best widths for a standard normal, times n^(1/5).
@@ -91,7 +92,7 @@ def ash(
     arguments = bins, range, width, origin, centers
     fine = binned(unchecked(data, weights, counts), arguments, closed, _ASH_WIDTH, refine)
     layout = wording.layout(fine, tuple(axis[::parts] for axis in fine.edges))
-    return _joined(fine, parts, "ash", f"{layout}, {parts} shift" + "s" * (parts > 1))
+    return _joined(fine, parts, "ash", f"{layout}, {counted(parts, 'shift')}")
 
 
 def restore(state: State) -> Polygon:

@@ -1,4 +1,4 @@
-"""A binned estimate in one line."""
+"""Bins, and what lay beyond them, in words."""
 
 import numpy as np
 
@@ -6,13 +6,7 @@ from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.densities.histogram.bins import Bins
 from parzen.densities.histogram.shapes import widths_of
-from parzen.densities.wording import listed
-
-
-def describe(kind: str, columns: tuple[Column, ...], *parts: str) -> str:
-    unnamed = f"{len(columns)} variable" + "s" * (len(columns) > 1)
-    subject = unnamed if columns[0].name is None else listed([repr(c.name) for c in columns])
-    return f"<{kind} of {subject}: {'; '.join(filter(None, parts))}>"
+from parzen.densities.wording import joined
 
 
 def layout(bins: Bins, edges: tuple[Floats, ...]) -> str:
@@ -29,11 +23,7 @@ def left_out(bins: Bins) -> str:
     form = "{:,.0f}" if bins.errors is None else "weight {:.4g}"
     sides = ["below", "above"] if len(bins.outside) == 2 else ["outside"]
     pairs = zip(bins.outside, sides, strict=True)
-    return ", ".join(f"{form.format(amount)} {side}" for amount, side in pairs if amount)
-
-
-def sizes(n: int, missing: int, outside: str) -> str:
-    return "; ".join(filter(None, [f"n = {n:,}", outside, f"{missing:,} missing" * bool(missing)]))
+    return joined(f"{form.format(amount)} {side}" for amount, side in pairs if amount)
 
 
 def _width(edges: Floats, column: Column) -> str:

@@ -12,11 +12,11 @@ from parzen.data.columns import Column
 from parzen.data.extent import Box
 from parzen.densities.density import Density, check_share
 from parzen.densities.discrete import Atoms, Discrete
-from parzen.densities.histogram.wording import describe, sizes
 from parzen.densities.parametric.families.counting import Binomial, Counting
 from parzen.densities.parametric.model import Model, between, tail
 from parzen.densities.regions import Region
 from parzen.densities.storage import State
+from parzen.densities.wording import one_line, sizes
 
 _MOST_ATOMS = 1 << 24
 _NEGLIGIBLE = 1e-17
@@ -94,8 +94,8 @@ class Parametric(Density):
 
     def __repr__(self) -> str:
         likelihood = f"log-likelihood {self.log_likelihood:,.1f}"
-        counts = sizes(self.n, self.missing, "")
-        return describe(f"{self.family} fit", self._columns, self.summary(), likelihood, counts)
+        counts = sizes(self.n, self.missing)
+        return one_line(f"{self.family} fit", self._columns, self.summary(), likelihood, counts)
 
     def __reduce__(self) -> tuple[object, ...]:
         return density_of, (self._fit,)

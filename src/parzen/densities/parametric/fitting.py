@@ -85,7 +85,10 @@ def restore(state: State) -> Parametric:
     if len(parameters) != len(family.parameters):
         raise ValueError("its parameters are not its family's")
     model = Model(family, float(settings["origin"]), float(settings["span"]), parameters)
-    return density_of(Fit(model, column, state.n, state.missing, settings["log_likelihood"]))
+    fit = density_of(Fit(model, column, state.n, state.missing, float(settings["log_likelihood"])))
+    if np.isnan(fit.scipy.support()).any():
+        raise ValueError("its parameters are outside its family's limits")
+    return fit
 
 
 def source_of(data: Any, weights: Any, counts: Any, step: Any) -> Sample | Recording:

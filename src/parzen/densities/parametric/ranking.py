@@ -1,6 +1,7 @@
 """Fit every family that could hold the data, on one footing, and say whether any fits."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -58,7 +59,8 @@ def rank_families(
     >>> ranking.best.family, ranking.fits, ranking.step
     ('exponential', True, 0.1)
     """
-    names = FAMILIES if families is None else [families] if isinstance(families, str) else families
+    names = FAMILIES if families is None else families
+    names = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
     chosen = dict.fromkeys(family_named(name, "families") for name in names)
     if not chosen:
         raise ValueError(f"families={families!r} is empty; name some, or leave it out for all")

@@ -11,8 +11,7 @@ from parzen.data.sample import Sample
 from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.parametric.cells import Cells
 from parzen.densities.parametric.model import is_whole
-from parzen.selection.bulk_lattice import bulk_lattice
-from parzen.selection.recording.heaps import find_heaps
+from parzen.selection.lattices import bulk_lattice, heaps_in_steps
 from parzen.selection.recording.rounding import Lattice
 from parzen.selection.recording.spikes import find_spikes
 from parzen.selection.recording.tally import Tally
@@ -20,7 +19,7 @@ from parzen.selection.recording.tally import Tally
 _FINEST = 1e-6  # a step that is less of the inner range is as good as none
 _EVIDENCE = 8  # values or rows that fit a pattern
 _ENDLESS = 1e9  # widths of a histogram
-_LEAST_ATOM, _LEAST_ROWS, _FEW_ATOMS = 0.01, 9, 3
+_LEAST_ATOM, _LARGE_ATOM, _LEAST_ROWS, _FEW_ATOMS = 0.01, 0.1, 9, 3
 _NOWHERE = np.empty(0, np.int64)
 
 
@@ -116,13 +115,12 @@ def point_masses(tally: Tally, recording: Recording) -> Integers:
     if not (common := _common(rows)).any() or len(rows) < 4:
         return _NOWHERE
     if cells.exact:
-        spikes = peers = find_spikes(tally, None, 0.0)
+        spikes = peers = find_spikes(tally, None)
     else:  # counted in cells, as significant digits make those uneven
         gaps = np.r_[0, np.diff(values) / (cells.above[:-1] + cells.below[1:])]
         codes = np.rint(gaps.clip(1, 10)).cumsum()
-        spikes = find_spikes(tally._replace(values=codes), Lattice(1.0, 0.0), float(values[0] == 0))
-        lattice, commonest = Lattice(recording.step, values[0]), values[rows.argmax()]
-        heaps = find_heaps(tally, lattice, commonest, recording.column.kind != "f")
+        spikes = find_spikes(tally._replace(values=codes), Lattice(1.0, 0.0))
+        heaps = heaps_in_steps(tally, recording.step, recording.column.kind != "f")
         peers = np.union1d(spikes, heaps.places)
     if (
         len(peers) > _FEW_ATOMS
@@ -131,7 +129,8 @@ def point_masses(tally: Tally, recording: Recording) -> Integers:
         spikes = np.intersect1d(
             spikes, peers[rows[peers] > 3 * np.maximum(beside[:-2], beside[2:])]
         )
-    return spikes[common[spikes]]
+    spikes = spikes[common[spikes]]
+    return spikes if len(spikes) <= _FEW_ATOMS else spikes[rows[spikes] >= _LARGE_ATOM * rows.sum()]
 
 
 def _common(rows: Floats) -> NDArray[np.bool_]:

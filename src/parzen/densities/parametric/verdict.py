@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from parzen.densities.parametric.estimate import Parametric, shown
+from parzen.densities.parametric.families import family_named
 
 _CLOSE = 4.0  # in AIC
 _MOST_RIVALS = 3
@@ -80,9 +81,10 @@ class Ranking:
     def __getitem__(self, key: int | str) -> Rank:
         if not isinstance(key, str):
             return self.ranks[key]
-        if key in self.skipped:
-            raise KeyError(f"{key} {self.skipped[key]}")
-        return {rank.family: rank for rank in self.ranks}[key]
+        name, ranks = family_named(key, "key").name, {rank.family: rank for rank in self.ranks}
+        if name not in ranks:
+            raise KeyError(f"{name} {self.skipped.get(name, 'was not among the families tried')}")
+        return ranks[name]
 
     def __repr__(self) -> str:
         rows = [("family", "log-likelihood", "AIC", "distance", "fits", "parameters")]

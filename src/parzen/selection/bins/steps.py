@@ -4,13 +4,15 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+
 from parzen.data.sample import Sample
 from parzen.selection.bins.edges import decimal
-from parzen.selection.bulk_lattice import bulk_lattice
-from parzen.selection.recording.heaps import find_heaps
-from parzen.selection.recording.tally import tally_of
+from parzen.selection.lattices import bulk_lattice, heaps_in_steps
+from parzen.selection.recording.tally import Tally, tally_of
 
 _MOST_STEPS = 1e300
+_SPARSE = 1.5  # steps between values, beyond which chance hides any comb
 _SLACK = Fraction(1, 10**6)  # steps
 
 
@@ -29,13 +31,20 @@ def steps_of(sample: Sample, ends: tuple[float, float]) -> Steps | None:
     lattice = bulk_lattice(tally)
     size, anchor = map(decimal, lattice[:2] if lattice else (0.0, 0.0))
     # If many rows were rounded more coarsely, each bin must hold as many heaps as the next.
-    commonest = float(tally.values[tally.rows.argmax()])
-    if unit := find_heaps(tally, lattice, commonest, column.kind != "f").unit:
+    if unit := heaps_in_steps(tally, float(size), column.kind != "f").unit:
         nudge = size / 2 * (size and round(unit / size) % 2 == 0)  # keeps edges off values
-        size, anchor = decimal(unit), decimal(commonest) - nudge
+        size, anchor = decimal(unit), decimal(tally.values[tally.rows.argmax()]) - nudge
+    elif _is_sparse(tally, _SPARSE * float(size)):
+        return None
     if not size or ends[1] - ends[0] > _MOST_STEPS * float(size):
         return None
     low, high = ((decimal(end) - anchor) / size for end in ends)
     least, most = (round((decimal(end) - anchor) / size) for (end,) in sample.box)
     first, last = min(math.ceil(low - _SLACK), least), max(math.floor(high + _SLACK), most)
     return Steps(anchor + (first - Fraction(1, 2)) * size, size, last - first + 1)
+
+
+def _is_sparse(tally: Tally, reach: float) -> bool:
+    """Whether most rows have no other value within `reach`."""
+    near = np.r_[False, np.diff(tally.values) <= reach, False]
+    return bool(tally.masses[near[:-1] | near[1:]].sum() < tally.masses.sum() / 2)
