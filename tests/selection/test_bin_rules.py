@@ -230,3 +230,9 @@ def test_ages_heaped_on_fives_do_not_comb():
 def test_a_step_that_leaves_most_places_empty_moves_no_edge():
     x = G(100).round(4)
     np.testing.assert_allclose(pz.histogram(x).edges[[0, -1]], [x.min(), x.max()])
+
+
+@pytest.mark.parametrize(("months", "count"), [(1, 60), (1, 250), (3, 40), (12, 30)])
+def test_calendar_months_give_equal_bars(months, count):
+    dates = np.datetime64("2000-01") + months * (np.arange(3000) % count)
+    assert np.ptp(pz.histogram(dates).counts) == 0

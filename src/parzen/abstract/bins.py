@@ -17,7 +17,7 @@ from parzen.data.tables import Array
 from parzen.densities.histogram.bins import Bins
 from parzen.densities.histogram.estimate import ErrorBars, Histogram
 from parzen.densities.histogram.fitting import binned
-from parzen.densities.tally import tally
+from parzen.engine.distinct import totals_by_value
 from parzen.engine.merging.costs import DENSITY
 from parzen.engine.merging.greedy import ADJACENT, Run
 from parzen.selection.ties import share_to_keep
@@ -187,7 +187,9 @@ def _starting_bins(source: Unchecked, bins: Any, closed: str) -> tuple[Bins, Flo
         found = binned(source, arguments, closed)
         return found, found.edges[0][:-1], found.edges[0][1:]
     sample = checked(source, own=False)
-    values, masses = tally(sample.points[:, 0], sample.weights, *sample.box.low, *sample.box.high)
+    values, masses = totals_by_value(
+        sample.points[:, 0], sample.weights, *sample.box.low, *sample.box.high
+    )
     spikes = _spikes(masses * (sample.size / sample.mass))
 
     def isolated(axes: tuple[Floats, ...]) -> tuple[Floats, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 from parzen.abstract.rows import all_coded, rows_from, separated
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.columns import Column
-from parzen.densities.tally import RowIndex
+from parzen.engine.distinct import RowIndex
 
 
 class Concepts(NamedTuple):

@@ -17,7 +17,7 @@ from parzen.compiled.jit import Integers
 from parzen.compiled.threads import lazy
 from parzen.data.categories import Levels
 from parzen.data.tables import Array, Table, table_of
-from parzen.densities.tally import RowIndex
+from parzen.engine.distinct import RowIndex
 from parzen.engine.merging.costs import ENTROPY, PRODUCT, SUM
 from parzen.engine.merging.greedy import SIBLINGS, Hierarchy, Run
 

@@ -25,7 +25,7 @@ from parzen.data.columns import Column, decode_rows
 from parzen.data.queries import queries_of
 from parzen.data.sample import unchecked
 from parzen.data.tables import Array
-from parzen.densities.tally import RowIndex, tally
+from parzen.engine.distinct import RowIndex, totals_by_value
 from parzen.engine.neighbours.search import Neighbours
 
 
@@ -89,7 +89,7 @@ def points_of(
     elif dimension > 1:
         places = RowIndex(values).ranks
     if places is None:
-        line, masses = tally(values[:, 0], rows.masses, *sample.box.low, *sample.box.high)
+        line, masses = totals_by_value(values[:, 0], rows.masses, *sample.box.low, *sample.box.high)
         leaves, centre = line[:, None], line[[len(line) // 2]]
     else:
         masses = np.bincount(places, rows.masses).astype(float)
