@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import parzen as pz
+from parzen.densities.storage import save
 
 RNG = np.random.default_rng(0)
 DAYS = np.array(["2024-01-01", "2024-03-01", "2024-01-01", "NaT"], "datetime64[D]")
@@ -142,3 +143,13 @@ def test_long_integers_stay_exact(values, tmp_path):
 
 def test_a_mean_needs_no_variance():
     assert pz.pmf([1e200, 3e200]).mean() == pytest.approx(2e200)
+
+
+@pytest.mark.parametrize(("name", "value"), [("points", 2), ("points", np.nan), ("masses", np.inf)])
+def test_a_file_with_impossible_values_is_refused(name, value, tmp_path):
+    state = pz.pmf(["a", "b"])._state()
+    save(
+        state._replace(arrays=state.arrays | {name: state.arrays[name] + value}), tmp_path / "file"
+    )
+    with pytest.raises(ValueError, match="not a whole file"):
+        pz.load(tmp_path / "file")

@@ -8,7 +8,7 @@ from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.data.tables import Array
 from parzen.densities import wording
-from parzen.densities.histogram.wording import _length
+from parzen.densities.histogram.wording import length_in_words
 
 _MOST_LINES = 12
 
@@ -57,7 +57,7 @@ def _shown(values: Floats, detail: Floats, column: Column) -> list[str]:
     if not column.plain and column.kind == "f":
         return [*map(str, column.decode(values))]
     if column.kind == "m":
-        texts = [_length(value, column) for value in values.tolist()]
+        texts = [length_in_words(value, column) for value in values.tolist()]
         return texts if len(set(texts)) == len(texts) else [f"{v!r} s" for v in values.tolist()]
     sizes = np.log10(np.maximum(np.abs(values), 1e-300))
     digits = np.maximum(sizes - np.log10(detail) + 3, np.where(sizes < 15, sizes + 1, 0))

@@ -28,11 +28,11 @@ def left_out(bins: Bins) -> str:
 
 def _width(edges: Floats, column: Column) -> str:
     widths = widths_of(edges)
-    shown = [_length(width, column) for width in (widths.min(), widths.max())]
+    shown = [length_in_words(width, column) for width in (widths.min(), widths.max())]
     return "–".join(dict.fromkeys(shown))
 
 
-def _length(length: float, column: Column) -> str:
+def length_in_words(length: float, column: Column) -> str:
     if column.kind == "f":
         return f"{length:.4g}"
     units = [(86400, "days"), (3600, "h"), (60, "min")]
@@ -43,7 +43,7 @@ def _length(length: float, column: Column) -> str:
 def _ends(edges: Floats, column: Column) -> list[str]:
     ends = edges[[0, -1]]
     if column.kind == "m":
-        return [_length(end, column) for end in ends]
+        return [length_in_words(end, column) for end in ends]
     if column.kind == "M":
         whole = ends.round() if ends[1] - ends[0] > 1000 else ends
         return [*np.datetime_as_string(column.decode(whole), "auto")]
