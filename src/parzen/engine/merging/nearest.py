@@ -76,10 +76,12 @@ def nearest(state: State, group: int) -> tuple[float, int]:
             held += 2
             continue
         leaf, squares = node - first_leaf, splat(0.0, LEAF)
+        divisors = load(tiles, (leaf + 1) * width - LEAF, LEAF) + lightness
         for axis in range(width // LEAF - 1):
             offsets = load(tiles, leaf * width + axis * LEAF, LEAF) - state.groups[group, axis + 1]
             squares = fma(offsets, offsets, squares)
-        divisors = load(tiles, (leaf + 1) * width - LEAF, LEAF) + lightness
+            if axis & 7 == 7 and less(divisors * reach, squares) == -1:
+                break
         beyond = less(divisors * reach, squares) | (1 << own % LEAF if node == home else 0)
         if beyond == -1:
             continue
