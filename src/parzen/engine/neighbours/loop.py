@@ -39,7 +39,7 @@ from parzen.compiled.memory import scratch
 from parzen.compiled.sorting import insert, keep_least
 from parzen.engine.kdtree import LEAF
 from parzen.engine.neighbours.shortlist import FEW, STRIDE, append, arrange, cut_back
-from parzen.engine.pairs.distances import PACKET, accumulate, to_box
+from parzen.engine.pairs.distances import PACKET, accumulate, child_toward, to_box
 
 _STACK = PACKET + 64
 _FOUND, _LEAST = PACKET * LEAF, PACKET * FEW
@@ -201,10 +201,8 @@ def neighbour_loop(norm: int, weighted: bool, single: bool) -> Callable[..., Non
                     if not active:
                         continue
                     if node < first_leaf:
-                        axis = split_axes[node]
-                        right = packet[axis, lowest_bit(active)] >= nodes[2 * node + 1, axis]
-                        waiting_nodes[top] = 2 * node + 1 - right
-                        waiting_nodes[top + 1] = 2 * node + right
+                        child = child_toward(nodes, split_axes, node, packet, lowest_bit(active))
+                        waiting_nodes[top], waiting_nodes[top + 1] = child ^ 1, child
                         waiting_lanes[top] = waiting_lanes[top + 1] = active
                         top += 2
                         continue

@@ -1,6 +1,6 @@
 """Distances in each metric, on lanes: from queries to points, and to the boxes of a tree."""
 
-from parzen.compiled.jit import Floats, inline
+from parzen.compiled.jit import Floats, Integers, inline
 from parzen.compiled.lanes import Lanes, fma, load, maximum, minimum, polynomial, splat, sqrt
 
 PACKET = 64  # queries that go through a tree together, one lane each
@@ -35,6 +35,13 @@ def divide(a: Lanes, b: float) -> Lanes:
     """a / b, correctly rounded so that a kernel's edge stays sharp, but quicker than division."""
     quotient = a * (1.0 / b)
     return fma(fma(quotient, -b, a), 1.0 / b, quotient)
+
+
+@inline
+def child_toward(nodes: Floats, split_axes: Integers, node: int, packet: Floats, i: int) -> int:
+    """The child on the side of a packet's query `i`. Its sibling is that number ^ 1."""
+    axis = split_axes[node]
+    return int(2 * node + (packet[axis, i] >= nodes[2 * node + 1, axis]))
 
 
 @inline

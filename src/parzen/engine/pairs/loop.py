@@ -49,6 +49,7 @@ from parzen.engine.pairs.distances import (
     PACKET,
     accumulate,
     across_box,
+    child_toward,
     divide,
     squared_angle,
     to_box,
@@ -183,12 +184,8 @@ def pair_loop(kernel: Kernel, scaled: bool, adaptive: bool, sloped: bool) -> Cal
                     if not active:
                         continue
                     if node < first_leaf:
-                        axis = split_axes[node]
-                        right = packet[axis, lowest_bit(active)] >= nodes[2 * node + 1, axis]
-                        waiting_nodes[top], waiting_nodes[top + 1] = (
-                            2 * node + 1 - right,
-                            2 * node + right,
-                        )
+                        child = child_toward(nodes, split_axes, node, packet, lowest_bit(active))
+                        waiting_nodes[top], waiting_nodes[top + 1] = child ^ 1, child
                         waiting_lanes[top] = waiting_lanes[top + 1] = active
                         top += 2
                         continue

@@ -8,7 +8,7 @@ from parzen.compiled.elementary import LN2, QUICK_EXP2_ERROR
 from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.memory import aligned_empty
 from parzen.compiled.threads import lazy, run
-from parzen.engine.kdtree import LEAF, Tiles, least_by_node, ordering_seconds, spatial_order, tile
+from parzen.engine.kdtree import LEAF, Tiles, least_by_node, spatial_order, tile, tree_seconds
 from parzen.engine.mixture import Accuracy, Mixture, root_of
 from parzen.engine.pairs.distances import PACKET
 from parzen.engine.pairs.loop import pair_loop
@@ -38,13 +38,10 @@ def direct_seconds(mixture: Mixture, queries: int) -> float:
     return 3e-5 + mixture.points.size * 1e-9 + pairs * _one_pair_seconds(mixture)
 
 
-def _tree_seconds(mixture: Mixture, queries: int) -> float:
-    return 6e-5 + ordering_seconds(len(mixture.points)) + ordering_seconds(queries) + queries * 1e-7
-
-
 def worth_a_tree(mixture: Mixture, queries: int) -> bool:
     likely_saving = 0.5 if len(mixture.widths) <= 4 else 0.2
-    return _tree_seconds(mixture, queries) < likely_saving * direct_seconds(mixture, queries)
+    saving = likely_saving * direct_seconds(mixture, queries)
+    return tree_seconds(len(mixture.points), queries) < saving
 
 
 def pair_seconds(mixture: Mixture, queries: int, near_share: float) -> float:
@@ -52,7 +49,7 @@ def pair_seconds(mixture: Mixture, queries: int, near_share: float) -> float:
     direct = direct_seconds(mixture, queries)
     if not worth_a_tree(mixture, queries):
         return direct
-    return _tree_seconds(mixture, queries) + direct * min(1.0, 1.5 * near_share)
+    return tree_seconds(len(mixture.points), queries) + direct * min(1.0, 1.5 * near_share)
 
 
 class Pairs:
