@@ -255,6 +255,18 @@ def test_questions_without_an_answer_say_why(question):
         eval(f"pz.knn(TEXTBOOK).{question}")
 
 
+def test_a_scale_goes_by_name_and_may_be_a_duration():
+    table = pd.DataFrame({"wait": pd.to_timedelta(normal(50), "D"), "size": normal(50, seed=1)})
+    day = np.timedelta64(1, "D")
+    for scale in ([day, 2], {"size": 2, "wait": day}, pd.Series({"size": 2, "wait": 86400})):
+        assert pz.knn(table, scale=scale).scale.tolist() == [86400, 2]
+
+
+def test_there_is_no_pit_midway_between_two_tied_values():
+    heights = pz.knn([0, 1], counts=[1000, 1000]).pdf([0.45, 0.5, 0.55])
+    assert heights.max() < 1.1 * heights.min()
+
+
 def test_bad_arguments():
     for k in (0, 11, 2.5, "many", None, True, np.nan, [3]):
         with pytest.raises(ValueError, match=r"k=.* from 1 to 10,"):

@@ -40,14 +40,14 @@ class Balls:
         self._few, self._crowd = min(max(k // 2, 1), _FEW_VALUES), max(k, 2)
         if masses is None and sample.weights is not None:
             masses = sample.weights * (sample.size / sample.mass * (1 + _SLACK))
-        self._tied = False
-        if masses is not None or self._may_be_tied(points):
+        self._tied = masses is not None and self._is_crowded(masses)
+        if _may_repeat(points, self._crowd - self._few if masses is None else 1):
             distinct, held = _merged(points, masses)
             self._tied = self._is_crowded(held)
-            if self._tied and points.shape[1] <= _MOST_BLURRED_AXES:
-                distinct, held = _merged(_unblurred(distinct, held), held)
             if self._tied or masses is not None:
                 points, masses = distinct, held
+        if self._tied and masses is not None and points.shape[1] <= _MOST_BLURRED_AXES:
+            points, masses = _merged(_unblurred(points.copy(), masses), masses)
         points = self._scaled(points)
         self._masses = np.broadcast_to(1.0, len(points)) if masses is None else masses
         self._observations = Neighbours(points, metric, masses)
@@ -87,28 +87,31 @@ class Balls:
     def _widened(self, queries: Floats, radii: Floats) -> tuple[Floats, Floats]:
         """The wider radii, and the mass to put in the place of k."""
         dimension, count = queries.shape[1], len(self._masses)
-        least = min(_TWO_STEPS[min(dimension, 3) - 1], count)
+        wanted = _TWO_STEPS[min(dimension, 3) - 1]
+        least = min(wanted, count)
         distances, rows = self._values.nearest(queries, min(max(least, self._few), count))
-        radii = np.maximum(radii, distances[:, least - 1])
+        # With too few values, reach as far as enough would, or all of them could lie on the rim.
+        radii = np.maximum(radii, distances[:, least - 1] * (wanted / least) ** (1 / dimension))
         with np.errstate(invalid="ignore"):
             heights = np.fmax(1 - np.square(distances / radii[:, None]), 0.0)
         # Values on the rim count for nothing, and there may be no others.
         held = np.einsum("ij,ij->i", heights, self._masses[rows]) * (dimension / 2 + 1)
         return radii, np.maximum(held, self._k / 2)
 
-    def _may_be_tied(self, points: Floats) -> bool:
-        """A quick look at the first column, and then at a few."""
-
-        def repeats(keys: Array) -> bool:
-            keys.sort()
-            return int(np.count_nonzero(keys[1:] == keys[:-1])) >= self._crowd - self._few
-
-        return repeats(points[:, 0].copy()) and repeats(hashes(points, points.shape[1] // 16 + 1))
-
     def _is_crowded(self, masses: Floats) -> bool:
         """Whether any few values hold k observations."""
         few = min(self._few, len(masses))
         return bool(np.partition(masses, -few)[-few:].sum() >= self._crowd)
+
+
+def _may_repeat(points: Floats, times: int) -> bool:
+    """A quick look at the first column, and then at a few."""
+
+    def repeats(keys: Array) -> bool:
+        keys.sort()
+        return int(np.count_nonzero(keys[1:] == keys[:-1])) >= times
+
+    return repeats(points[:, 0].copy()) and repeats(hashes(points, points.shape[1] // 16 + 1))
 
 
 def _merged(points: Floats, masses: Floats | None) -> tuple[Floats, Floats]:

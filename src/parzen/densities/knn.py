@@ -47,9 +47,10 @@ def knn(
     metric
         "euclidean", "manhattan" or "chebyshev".
     scale
-        The length that counts as 1 on each axis: numbers, or "spread" for each column's robust
-        deviation. "auto" is "spread" if k is automatic and the spreads differ more than twofold,
-        and otherwise 1. The result is always a density in the data's units.
+        The length that counts as 1 on each axis: numbers or durations, in order or by name, or
+        "spread" for each column's robust deviation. "auto" is "spread" if k is automatic and the
+        spreads differ more than twofold, and otherwise 1. The result is always a density in the
+        data's units.
     weights, counts
         For each row, its importance or else how often it occurred. Either may name a column.
         With weights, n is the effective sample size, and the ball holds k/n of the weight.

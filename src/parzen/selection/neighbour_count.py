@@ -1,5 +1,6 @@
 """How many neighbours a kNN estimate should reach, and in what units."""
 
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.extent import Box
 from parzen.data.sample import Sample
+from parzen.kernels import GAUSSIAN
+from parzen.selection.bandwidths import bandwidth_for
 from parzen.selection.spread import robust_deviations
 
 _FEWEST = 3  # with fewer, the estimate's variance is infinite
@@ -48,16 +51,16 @@ def scale_for(sample: Sample, scale: Any, k_is_given: bool) -> Floats | None:
         spreads = _spreads(sample)
         comparable = spreads.max() / _COMPARABLE <= spreads.min()
         return None if comparable and scale == "auto" else spreads
-    try:
-        lengths = np.broadcast_to(np.array(scale, float), dimension).copy()
-    except (TypeError, ValueError):
-        lengths = np.zeros(1)
-    if not ((lengths > 0) & (lengths < np.inf)).all():
+    lengths = None
+    if not isinstance(scale, str):
+        with suppress(TypeError, ValueError):  # lengths are stated as bandwidths are
+            lengths = np.array(bandwidth_for(sample, scale, GAUSSIAN).value, ndmin=1)
+    if lengths is None or lengths.ndim > 1:
         raise ValueError(
             f"scale={scale!r} is not a scale; give 'auto', 'spread', 1 for the data's units, or a "
             f"positive length for each of the {dimension} columns"
         )
-    return None if (lengths == 1).all() else lengths
+    return None if (lengths == 1).all() else np.resize(lengths, dimension)
 
 
 def _spreads(sample: Sample) -> Floats:

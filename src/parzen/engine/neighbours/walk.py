@@ -63,7 +63,7 @@ class Walk:
         count, dimension = queries.shape
         rows = spatial_order(queries, self._ones)[0] if len(order) else np.arange(count)
         capacity, width = shortlist_capacity(most), most * listed
-        step, seconds = self._share(count, most)
+        step, seconds = self._share(count, most, listed)
         lanes = min(PACKET, step, _SHORTLIST_VALUES // capacity + 1)
 
         def evaluate(start: int) -> None:
@@ -86,7 +86,7 @@ class Walk:
 
         run(evaluate, range(0, count, step), seconds)
 
-    def _share(self, queries: int, most: int) -> tuple[int, float]:
+    def _share(self, queries: int, most: int, listed: bool) -> tuple[int, float]:
         """The queries in a job, and roughly the seconds that all the jobs take."""
         dimension = len(self._ones)
         at_leaves = (self._count + LEAF) * pair_seconds(dimension)
@@ -95,6 +95,6 @@ class Walk:
         one_query = at_leaves + 1e-7 + 8e-9 * most
         seconds = queries * one_query
         jobs = 1 if seconds < 3e-4 else 2 if seconds < 4e-3 else 16
-        step = min(_VALUES_PER_JOB // most, int(_LONGEST_JOB / one_query))
+        step = min(_VALUES_PER_JOB // (most if listed else 1), int(_LONGEST_JOB / one_query))
         step = min(max(min(step, -(-queries // jobs)), PACKET), -(-queries // min(jobs, 2)))
         return step + -step % PACKET * (step > PACKET), seconds
