@@ -9,6 +9,7 @@ from scipy.special import log_softmax
 from scipy.stats import multivariate_normal
 from sklearn.neighbors import KNeighborsClassifier
 
+import parzen as pz
 from parzen.data.sample import sample_of
 from parzen.densities.classes.cells import Cells
 from parzen.densities.classes.gaussians import Gaussians
@@ -48,6 +49,35 @@ def test_gaussian_windows_decide_where_no_compact_one_reaches(kernel):
     assert_allclose(model.predict_log_proba(QUERIES), log_softmax(logs, axis=1), atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("rule", "columns", "kernel"),
+    [
+        ("scott", 3, "gaussian"),
+        ("silverman", 3, "tophat"),
+        ("plugin", 2, "gaussian"),
+        ("sj", 1, "cosine"),
+    ],
+)
+def test_a_rule_pools_the_bandwidths_of_the_classes(rule, columns, kernel):
+    points, power = X[:, :columns], 1 if rule == "plugin" else 2
+    own = [pz.bandwidth(points[code == Y], rule, kernel=kernel) ** power for code in range(3)]
+    model = DensityClassifier(bandwidth=rule, kernel=kernel).fit(points, Y)
+    assert_allclose(model.bandwidth_**power, np.average(own, axis=0, weights=np.bincount(Y)))
+
+
+@pytest.mark.parametrize("scaling", ["auto", "whitened"])
+def test_a_rule_takes_counts_constant_columns_and_a_class_of_one_row(scaling):
+    y = np.r_[Y[1:], 3]
+    points, counts = np.c_[X, np.ones(90), y, y * X[:, 0]], np.arange(90) % 3
+    model, rows = (
+        DensityClassifier(bandwidth="scott", scaling=scaling),
+        np.repeat(range(90), counts),
+    )
+    found = model.fit(points, y, counts).predict_proba(points)
+    assert_allclose(model.fit(points[rows], y[rows]).predict_proba(points), found, atol=1e-6)
+    assert (found.argmax(axis=1) == y).mean() > 0.95
+
+
 @pytest.mark.parametrize("k", [1, 7, 90])
 def test_neighbours_vote(k):
     model = DensityClassifier("knn", k=k, scaling=None).fit(X, Y)
@@ -81,6 +111,13 @@ def test_gaussian_windows_decide_in_empty_cells():
     assert_allclose(model.predict_log_proba(far), log_softmax(logs, axis=1), atol=1e-6)
 
 
+def test_a_row_that_sets_the_range_is_outside_every_cell_when_left_out():
+    rows = labelled_of(sample_of(X), Y)
+    ends = np.r_[rows.points.argmin(axis=0), rows.points.argmax(axis=0)]
+    expected = Windows(rows).log_densities(rows.points[ends], np.ptp(X, axis=0) / 12**0.5, ends)
+    assert_allclose(Cells(rows).log_densities(rows.points[ends], 1, ends), expected)
+
+
 @pytest.mark.parametrize(("shrinkage", "columns"), [(0, 3), (0.3, 3), (1, 3), (0.3, 40)])
 def test_gaussians(shrinkage, columns):
     rng = np.random.default_rng(1)
@@ -94,6 +131,16 @@ def test_gaussians(shrinkage, columns):
         logs.append(normal.logpdf(queries) + np.log(len(rows)))
     model = DensityClassifier("gaussian", shrinkage=shrinkage, scaling=None).fit(points, Y)
     assert_allclose(model.predict_log_proba(queries), log_softmax(logs, axis=0).T, atol=1e-6)
+
+
+def test_a_thin_gaussian_keeps_its_thickness():
+    rng = np.random.default_rng(1)
+    y, (along, across) = np.arange(40_000) % 2, rng.standard_normal((2, 40_000))
+    round_ = np.c_[along, across * (1 + y)]
+    thin = round_ @ [[1, 1], [0, 1e-8]]
+    model = DensityClassifier("gaussian", shrinkage=0, scaling=None)
+    expected = model.fit(round_, y).predict_proba(round_)
+    assert_allclose(model.fit(thin, y).predict_proba(thin), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("rounded", [False, True])

@@ -1,6 +1,5 @@
 """A scikit-learn classifier by Bayes' rule on class densities."""
 
-from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from parzen.compiled.jit import Floats
+from parzen.data.columns import Column
 from parzen.data.sample import sample_of
 from parzen.densities.classes.fitting import SMOOTHINGS, classifier_of
 from parzen.sklearn.validation import rows_of, weighting, weights_of
@@ -24,9 +24,10 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     method : {"parzen", "knn", "histogram", "gaussian"}, default="parzen"
         How the class densities are estimated.
-    bandwidth : "auto", float or array, default="auto"
-        For "parzen": a number, one for each feature, or a matrix, as for `parzen.kde`. It is in
-        the data's units unless a `scaling` is named.
+    bandwidth : str, float or array, default="auto"
+        For "parzen": a number, one for each feature, a matrix or a rule such as "scott", as for
+        `parzen.kde`. All classes share it, so a rule gives the root mean square of their own
+        bandwidths. Unless it is "auto" or a `scaling` is named, it is in the data's units.
     kernel : str, default="gaussian"
         For "parzen": any kernel of `parzen.kde`.
     k : "auto" or int, default="auto"
@@ -39,7 +40,7 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     scaling : str or None, default="auto"
         "standard", "range", "relevant", "whitened" or "discriminant", or one of them after
         "asinh-", which first draws in long tails. None leaves the features as they are.
-    priors : "uniform", array or dict, default=None
+    priors : "uniform", array, dict or Series, default=None
         Numbers in proportion to the priors, in the order of `classes_` or by class. None takes
         each class's share of the data.
 
@@ -82,15 +83,16 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """If every `sample_weight` is a whole number, they act as repeated rows."""
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
+        rows, labels = self._validated(X, y)
         sample = sample_of(rows, **weighting(weights_of(sample_weight, len(rows), fitting=True)))
+        if hasattr(self, "feature_names_in_"):  # which a bandwidth may go by
+            sample = sample._replace(columns=tuple(map(Column, self.feature_names_in_)))
         labels = labels if sample.kept is None else labels[sample.kept]
-        classes, codes = np.unique(labels, return_inverse=True)
+        classes = np.unique(labels)
         name = SMOOTHINGS.get(str(self.method), "bandwidth")
         self._classifier = fitted = classifier_of(
             sample,
-            codes,
+            classes.searchsorted(labels),
             method=self.method,
             smoothing=getattr(self, name),
             kernel=self.kernel,
@@ -119,8 +121,16 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
+    def _validated(self, X: Any, y: Any) -> tuple[Floats, Any]:
+        # scikit-learn's checks take as long as some fits, and whole-number labels pass them.
+        if type(X) is type(y) is np.ndarray and y.dtype.kind in "iub" and y.shape == X.shape[:1]:
+            return rows_of(self, X, fitting=True), y
+        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        return rows, labels
+
     def _priors_of(self, classes: list[Any]) -> Any:
-        if not isinstance(self.priors, Mapping):
+        if not hasattr(self.priors, "keys"):
             return self.priors
         if absent := [label for label in classes if label not in self.priors]:
             raise ValueError(f"priors has no entry for {absent[0]!r}; give one for each class")

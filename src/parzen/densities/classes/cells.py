@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen.compiled.jit import Floats, Integers
+from parzen.compiled.threads import lazy
 from parzen.densities.classes.method import Ladder, Method
 from parzen.densities.classes.windows import Windows
 from parzen.selection.labelled import Labelled
@@ -28,7 +30,7 @@ class Cells(Method):
 
     def ladder(self) -> Ladder:
         count, dimension = self.rows.points.shape
-        return Ladder(2, max(2 * count ** (1 / (dimension + 2)), 4), 1024, whole=True)
+        return Ladder(1, max(2 * count ** (1 / (dimension + 2)), 4), 1024, whole=True)
 
     def log_densities(
         self, queries: Floats, smoothing: Any, left_out: Integers | None = None
@@ -39,11 +41,20 @@ class Cells(Method):
         masses = table[places] * (occupied[places] == keys)[:, None]
         if left_out is not None:
             masses[np.arange(len(keys)), self.rows.codes[left_out]] -= self.rows.own[left_out]
+            masses[self._outermost[left_out]] = 0.0
         logs, empty = self._log_shares(masses, left_out), masses.max(axis=1) <= 0
         if empty.any():
             rows, widths = None if left_out is None else left_out[empty], self._ranges / smoothing
             logs[empty] = self._windows.log_densities(queries[empty], widths / 12**0.5, rows)
         return logs
+
+    @lazy
+    def _outermost(self) -> NDArray[np.bool_]:
+        """The rows that would be outside every bin if they were left out, as new ones may be."""
+        points = self.rows.points
+        ends = np.hstack([points == self._low, points == points.max(axis=0)])
+        alone = ends[:, ends.sum(axis=0) == 1].any(axis=1)
+        return np.asarray(alone & (self.rows.own == self.rows.masses))
 
     def _keys(self, points: Floats, bins: int) -> Any:
         """One sortable value for each cell. The last bin holds its upper edge."""

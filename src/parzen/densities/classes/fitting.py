@@ -17,9 +17,11 @@ from parzen.densities.classes.gaussians import Gaussians
 from parzen.densities.classes.method import Method
 from parzen.densities.classes.votes import Votes
 from parzen.densities.classes.windows import Windows
-from parzen.kernels import kernel_named
+from parzen.kernels import GAUSSIAN, kernel_named
 from parzen.selection.bandwidths import bandwidth_for
 from parzen.selection.labelled import Labelled, labelled_of
+from parzen.selection.pooling import pooled_bandwidth
+from parzen.selection.rules import RULES
 from parzen.selection.scalings import SCALINGS, columns_of, promising_names, scaling_named
 
 SMOOTHINGS = {"parzen": "bandwidth", "knn": "k", "histogram": "bins", "gaussian": "shrinkage"}
@@ -69,6 +71,10 @@ def classifier_of(
         scaler = scaling_named(scaling, rows)
         rows = rows._replace(points=scaler.apply(rows.points))
     fitted, doubt = build(rows), 0.0
+    if isinstance(smoothing, str):
+        if columns and scaler:
+            sample = sample._replace(points=scaler.apply(columns.apply(sample.points)))
+        smoothing = pooled_bandwidth(sample, codes, smoothing, kernel_named(kernel))
     if smoothing is None:
         trial = trial or Judge(fitted, shares, _MOST_JUDGED).best(fitted.ladder())
         smoothing, doubt = trial.smoothing, trial.doubt * fitted.too_sure
@@ -86,9 +92,8 @@ def _best_scaling(
         method = build(rows._replace(points=scaling.apply(rows.points)))
         judge = Judge(method, priors, len(rows.points))
         trial = judge.trial(smoothing) if smoothing is not None else judge.best(method.ladder())
-        loss = trial.loss * (
-            1 + 2 * scaling.freedom / judge.size
-        )  # as in Akaike's prediction error
+        # As in Akaike's prediction error.
+        loss = trial.loss * (1 + 2 * scaling.freedom / judge.size)
         found.append((round(loss, 7), name, trial))
     return min(found, key=lambda entry: entry[0])[1:]
 
@@ -112,8 +117,10 @@ def _checked(method: str, value: Any, sample: Sample) -> Any:
     number = isinstance(value, Real) and not isinstance(value, bool)
     if method == "parzen":
         if not isinstance(value, str):
-            return bandwidth_for(sample, value, kernel_named("gaussian")).value
-        wanted = "a number, one for each axis or a matrix"
+            return bandwidth_for(sample, value, GAUSSIAN).value
+        if value in RULES:
+            return value
+        wanted = f"a number, one for each axis, a matrix or one of {', '.join(RULES[1:])}"
     elif method == "gaussian":
         if number and 0 <= value <= 1:
             return float(value)

@@ -15,6 +15,7 @@ from parzen.selection.bandwidths import Bandwidth, bandwidth_for
 from parzen.selection.labelled import Labelled
 
 _ACCURACY = Accuracy(1e-7)
+_MOST_MEASURED = 2000
 
 
 class Windows(Method):
@@ -31,9 +32,9 @@ class Windows(Method):
 
     def ladder(self) -> Ladder:
         count, dimension = self.rows.points.shape
-        some = some_rows(self.rows.points, 256)
-        gaps = np.linalg.norm(some - np.roll(some, len(some) // 2, axis=0), axis=1)
-        spread = (float(np.median(gaps)) or 1.0) / (2 * dimension) ** 0.5
+        some = some_rows(self.rows.points, _MOST_MEASURED)
+        radii = np.hypot.reduce(np.abs(some - np.median(some, axis=0)), axis=1)
+        spread = float(np.median(radii[radii > 0])) / dimension**0.5 if radii.any() else 1.0
         start = spread * count ** (-1 / (dimension + 4)) / self._kernel.deviation(dimension)
         return Ladder(start / 1024, start * 0.7, start * 16)
 
