@@ -1,0 +1,1 @@
+"""The automatic estimate of several columns together."""
