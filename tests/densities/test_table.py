@@ -131,3 +131,9 @@ def test_impossible_diamonds_are_among_the_least_likely(seed, labels):
     bad = ((sizes == 0) | (sizes > 20)).any(axis=1)
     density = pz.density(pd.concat([table[bad], table[~bad].sample(5000, random_state=seed)]))
     assert set(range(23)) <= set(density.unusual(50).rows.tolist())
+
+
+def test_one_column_has_no_needle_at_a_bound():
+    line = pz.density(np.random.default_rng(0).random((500, 2)), bounds=(0, 1)).marginal(0)
+    near = np.geomspace(1e-9, 0.5, 200)
+    assert line.pdf(np.r_[near, 1 - near]).max() < 2

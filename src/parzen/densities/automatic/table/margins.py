@@ -7,9 +7,11 @@ from parzen.compiled.jit import Floats
 from parzen.densities.automatic.drawing import normalised
 from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.table.model import Model
+from parzen.engine.log_linear import piece_masses
 from parzen.engine.students import Rows, Students, log_density
 
 _NODES = 2001
+_SKIN = 0.08  # standard deviations
 _TAIL = 1e-9  # of the mass, beyond the last node
 
 
@@ -61,6 +63,12 @@ def _tabulated(model: Model) -> tuple[Floats, Floats]:
         if not low <= wall <= high:
             near = np.abs(nodes - bound) < abs(wall - bound)
             logs[near] = np.logaddexp(logs[near], logs_at(2 * bound - nodes[near]))
+    # The far tail of a t is squeezed into a needle at a wall, so its mass is spread out there.
+    (first, last), turned = warp.skin(_SKIN), coding.folded(nodes, warp.low)
+    for near in (turned < first, turned > last):
+        pieces = near[:-1] & near[1:]
+        if (mass := piece_masses(nodes, logs)[pieces].sum()) > 0:
+            logs[near] = np.log(mass / np.diff(nodes)[pieces].sum())
     return nodes, logs
 
 

@@ -52,6 +52,13 @@ class Warp(NamedTuple):
             offsets = self.width * (np.sinh(inner) + (offsets - inner) * np.cosh(inner))
         return np.asarray((self.centre + offsets).clip(self.low, self.high))
 
+    def skin(self, depth: float) -> Floats:
+        """The values that lie `depth` standard deviations inside each wall."""
+        walls = self._walls()
+        inner = np.where(np.isinf(walls), 0, walls + np.array([depth, -depth]))
+        values = self._replace(low=-math.inf, high=math.inf).inverse(inner)
+        return np.where(np.isinf(walls), walls, values)
+
     def _walls(self) -> Floats:
         walls = np.array([self.low, self.high])
         return np.where(np.isinf(walls), walls, self._bent(walls)[0])
