@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from parzen import abstract as abstract
     from parzen import plot as plot
     from parzen.compiled.threads import get_threads as get_threads
     from parzen.compiled.threads import set_threads as set_threads

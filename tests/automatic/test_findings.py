@@ -22,6 +22,11 @@ STEPS = {
     "exact, shifted": (NORMAL + 1e9, None),
     "exact, single precision": (NORMAL.astype("f4"), None),
     "beside an outlier": (np.r_[NORMAL, 1e10], None),
+    "tenths beside a fill value": (np.r_[NORMAL.round(1), 1e18], 0.1),
+    "tenths, once single precision": (
+        (5 + NORMAL).round(1).astype("f4").astype(float).round(8),
+        0.1,
+    ),
     "tenths": (NORMAL.round(1), 0.1),
     "tenths, shifted": (NORMAL.round(1) + 1e9, 0.1),
     "tenths, single precision": ((50 + 10 * NORMAL).round(1).astype("f4"), 0.1),
@@ -44,7 +49,7 @@ def test_the_step_is_found_and_samples_keep_it(case):
     assert list(d.atoms) == ([29.699118] if "imputed" in case else [])
     if step:
         draws = d.sample(2000, rng=0)
-        offsets = (draws[~np.isin(draws, list(d.atoms))] - float(x[0])) / step
+        offsets = (draws[~np.isin(draws, list(d.atoms)) & (abs(draws) < 1e10)] - float(x[0])) / step
         np.testing.assert_allclose(
             offsets, offsets.round(), atol=0.07 if "minutes" in case else 1e-4
         )

@@ -5,7 +5,7 @@ from parzen.abstract.bins import merge_bins
 from parzen.abstract.centroids import kmeans
 from parzen.abstract.hierarchy import balance
 from parzen.abstract.levels import merge_levels
-from parzen.abstract.projections import pca, project
+from parzen.abstract.projections import pca, project, sorted_stars
 from parzen.abstract.results import Grouping, Merging, Trace
 from parzen.abstract.tables import merge_table
 
@@ -20,5 +20,6 @@ __all__ = [
     "merge_table",
     "pca",
     "project",
+    "sorted_stars",
     "ward",
 ]

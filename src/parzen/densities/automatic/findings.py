@@ -12,7 +12,8 @@ from parzen.densities.automatic.ends import End, find_end
 from parzen.densities.automatic.wishes import Wishes
 from parzen.selection.recording.dispersion import dispersion
 from parzen.selection.recording.heaps import find_heaps
-from parzen.selection.recording.rounding import Lattice, find_lattice, given_lattice
+from parzen.selection.recording.lattices import bulk_lattice
+from parzen.selection.recording.rounding import Lattice, given_lattice
 from parzen.selection.recording.spikes import adjacent_rows, find_spikes
 from parzen.selection.recording.tally import NOISE, Tally, tally_of
 from parzen.selection.ties import effective_size
@@ -50,7 +51,7 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
     if cycle:
         sample, axis = sample._replace(points=cycle.fold(sample.points[:, axis])[:, None]), 0
     tally, zero = tally_of(sample, axis), -float(column.origin)
-    lattice = find_lattice(tally) if wishes.step is None else None
+    lattice = bulk_lattice(tally) if wishes.step is None else None
     if wishes.step:
         lattice = given_lattice(wishes.step, tally)
     strays = np.empty(0)

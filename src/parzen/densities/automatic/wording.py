@@ -7,13 +7,10 @@ import numpy as np
 from parzen.data.columns import Column
 from parzen.densities.automatic.line import Line
 from parzen.densities.density import Density
+from parzen.densities.wording import counted, joined, sizes
 
 _DURATIONS = (("day", 86400.0), ("hour", 3600.0), ("minute", 60.0), ("second", 1.0))
 _NAMED_ATOMS = 2
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.6g} {noun}" + "s" * (count != 1)
 
 
 def percent(share: float) -> str:
@@ -44,8 +41,8 @@ def length_in_words(column: Column, length: float) -> str:
 
 def in_words(density: Density, line: Line, column: Column, modes: int) -> str:
     subject = "" if column.name is None else f" of {column.name!r}"
-    missing = f"; {density.missing:,} missing" * bool(density.missing)
-    return f"<density{subject}: {line_in_words(line, column, modes)}; n = {density.n:,}{missing}>"
+    rows = sizes(density.n, density.missing)
+    return f"<density{subject}: {line_in_words(line, column, modes)}; {rows}>"
 
 
 def line_in_words(line: Line, column: Column, modes: int) -> str:
@@ -63,7 +60,7 @@ def line_in_words(line: Line, column: Column, modes: int) -> str:
         "log scale" * line.logarithmic,
         counted(modes, "mode"),
     ]
-    text = ", ".join(filter(None, rest))
+    text = joined(rest)
     return f"{', '.join(spikes)}; the rest {text}" if spikes else text
 
 

@@ -11,7 +11,7 @@ from parzen.data.sample import Sample
 from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.parametric.cells import Cells
 from parzen.densities.parametric.model import is_whole
-from parzen.selection.lattices import bulk_lattice, heaps_in_steps
+from parzen.selection.recording.lattices import bulk_lattice, heaps_in_steps
 from parzen.selection.recording.rounding import Lattice
 from parzen.selection.recording.spikes import find_spikes
 from parzen.selection.recording.tally import Tally

@@ -9,7 +9,7 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.sample import Sample
 from parzen.selection.bins.edges import decimal
-from parzen.selection.lattices import bulk_lattice, heaps_in_steps
+from parzen.selection.recording.lattices import bulk_lattice, heaps_in_steps
 from parzen.selection.recording.rounding import Lattice
 from parzen.selection.recording.tally import Tally, tally_of
 

@@ -53,7 +53,8 @@ def find_lattice(tally: Tally) -> Lattice | None:
     if len(values) < 8 or (decimal and typical < 1.5 * decimal.step):
         return decimal
     # The values may be a coarser lattice that was converted, such as seconds as minutes.
-    for guess in (typical,) if decimal else (typical, float(gaps[0])):
+    regular = (np.abs(gaps - typical) < 0.2 * typical).mean() > 0.4  # unlike doses that double
+    for guess in (typical,) * int(regular) + (float(gaps[0]),) * (decimal is None):
         if lattice := _lattice_near(guess, tally, centre, decimal):
             return lattice
     return decimal
