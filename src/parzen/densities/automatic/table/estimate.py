@@ -21,10 +21,10 @@ from parzen.densities.automatic.table.boxes import masses_in
 from parzen.densities.automatic.table.frames import Frame
 from parzen.densities.automatic.table.margins import line_of
 from parzen.densities.automatic.table.model import Layout, Model
-from parzen.densities.wording import counted
 from parzen.densities.density import Density
 from parzen.densities.grids import Grid
 from parzen.densities.storage import State
+from parzen.densities.wording import counted
 
 _VALUES_PER_JOB = 1 << 17
 _USUAL_ROWS = 1000
