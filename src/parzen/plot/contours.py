@@ -1,64 +1,137 @@
 """The joint density of two variables."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from parzen.plot.frame import drawable, label, note_hidden, prepare
-from parzen.plot.view import hidden_share, levels_of, view
+from parzen.densities.density import Density
+from parzen.densities.discrete import Discrete
+from parzen.densities.sketch.groups import Choice
+from parzen.densities.sketch.planes import Plane, Scatter, fitted_view, scatter_of
+from parzen.densities.sketch.ruler import Ruler
+from parzen.plot.frame import Side, current, note
+from parzen.plot.keys import Key, name_of
+from parzen.plot.style import BESIDE, MARKERS, colours, legend, percent
 
-if TYPE_CHECKING:
-    from parzen import Density
+SHARES, GROUP_SHARES = (0.25, 0.5, 0.75, 0.95), (0.5, 0.9)
 
 
 def contour(
-    density: "Density",
+    data: Any,
     ax: Axes | None = None,
     *,
-    shares: Sequence[float] = (0.25, 0.5, 0.75, 0.95),
+    columns: Any = None,
+    by: Any = None,
+    weights: Any = None,
+    counts: Any = None,
+    shares: Sequence[float] | None = None,
+    scale: str = "auto",
     size: int | None = None,
     limits: Any = None,
+    color: Any = None,
 ) -> Axes:
-    """Draw the smallest regions that hold the given `shares` of a 2-D density's mass.
+    """Draw the smallest regions that hold the given `shares` of the mass of two variables.
 
-    For a kNN estimate they are shares of the data.
-
-    `size` and `limits` are those of `Density.grid`. With no `limits`, a far outlier or a long
-    tail is left out of view. A note above the plot gives the share of the mass out of view.
+    `data` is a 2-D density, or a table whose two `columns` are fitted by `kde`; rows are then dots
+    too: in a large group, up to 1,500 of those outside the last contour.
+    The default shares are 25, 50, 75 and
+    95%, or 50 and 90% for groups. For a kNN estimate they are shares of the data. The rest is as
+    for `curve`, with `limits` for each axis. A fitted density has linear axes.
     """
-    if not len(shares) or not all(0 < share < 1 for share in shares):
+    if shares is not None and not (len(shares) and all(0 < share < 1 for share in shares)):
         raise ValueError(f"shares={shares!r} must lie between 0 and 1, such as (0.5, 0.95)")
-    ax = prepare(density, ax, 2)
-    cropped = view(density) if limits is None else None
-    grid = density.grid(size=size, limits=cropped or limits)
-    # Where a flat top gives two shares one level, the larger is the true one.
-    levels = dict(zip(levels_of(density, sorted(shares)), sorted(shares), strict=True))
-    levels = {level: share for level, share in levels.items() if level < grid.values.max()}
-    if not levels:
-        raise ValueError(
-            "no contour meets the grid; set limits around most of the data, or a larger size"
-        )
-    hidden = hidden_share(density, grid.axes) if cropped or limits is not None else 0.0
-    if cropped or hidden > 0.001:
-        note_hidden(ax, hidden)
-
-    x, y = map(drawable, grid.axes)
-    heights = sorted(levels)
-    # An empty line takes the next colour of the user's style.
-    (line,) = ax.plot(x[:0], y[:0])
-    colour = line.get_color()
-    line.remove()
-    shades = [to_rgba(colour, alpha) for alpha in np.linspace(0.15, 0.85, len(heights))]
-    ax.contourf(x, y, grid.values.T, [*heights, 2 * grid.values.max()], colors=shades)
-    ax.contour(x, y, grid.values.T, heights, colors=[colour], linewidths=0.8)
-    keys = [
-        Patch(facecolor=shade, edgecolor=colour, label=f"{100 * levels[height]:g}%")
-        for height, shade in zip(heights, shades, strict=True)
-    ]
-    ax.legend(handles=keys[::-1], title="mass inside", loc="upper left", bbox_to_anchor=(1, 1))
-    label([ax.xaxis, ax.yaxis], density.names, grid.axes)
+    if shares is None:
+        shares = SHARES if by is None else GROUP_SHARES
+    choice, scatter = Choice(columns, (by,), weights, counts), None
+    if isinstance(data, Density):
+        choice.refuse_for_a_fit()
+        _check_fit(data, scale)
+        plane, hidden = fitted_view(data, shares, size, limits)
+        planes, missing = {0: plane}, data.missing
+        rulers, windows = [*map(Ruler, data._columns)], [(a[0], a[-1]) for a in plane.axes]
+    else:
+        scatter = scatter_of(data, choice, scale, limits)
+        if len(scatter.rulers) != 2:
+            raise ValueError(
+                f"contour needs 2 columns, not {len(scatter.rulers)}; "
+                "give columns=['x', 'y'], or use curve or pairs"
+            )
+        planes, hidden, missing = scatter.planes((0, 1), shares, size)
+        rulers, windows = scatter.rulers, scatter.windows
+    ax = current(ax)
+    sides = [*map(Side, (ax.xaxis, ax.yaxis), rulers, windows)]
+    shades = colours(ax, max(planes) + 1, color)
+    keys = draw_planes(sides, planes, shades)
+    if scatter and by is not None:
+        enclosed = " and ".join(map(percent, sorted(shares)))
+        keys = [
+            *group_keys(scatter, planes, shades),
+            (Line2D([], [], lw=0), f"contours: {enclosed}"),
+        ]
+        legend(ax, keys, scatter.rows.titles[0], **BESIDE)
+    else:
+        legend(ax, keys, "mass inside", **BESIDE)
+    note(ax, hidden, missing)
     return ax
+
+
+def draw_planes(
+    sides: Sequence[Side], planes: dict[int, Plane], shades: Sequence[Any]
+) -> list[Key]:
+    """Draw each group's contours and dots, and return keys for the last one's shades."""
+    (across, up), keys = sides, []
+    ax = across.axis.axes
+    for code, (axes, heights, levels, dots) in planes.items():
+        colour = shades[code]
+        if levels:
+            darkest = 0.85 if len(planes) == 1 else 0.35 * (len(planes) <= 4)
+            tints = [to_rgba(colour, a) for a in np.linspace(0.18, 1, len(levels)) * darkest]
+            grid = across(axes[0]), up(axes[1]), heights.T
+            ax.contourf(*grid, [*levels, 2 * heights.max()], colors=tints)
+            ax.contour(*grid, [*levels], colors=[colour], linewidths=0.8)
+            keys = [
+                (Patch(facecolor=tint, edgecolor=colour), percent(share))
+                for share, tint in zip(levels.values(), tints, strict=True)
+            ]
+        if len(dots):
+            draw_dots(across, up, dots, code, colour)
+    across.show()
+    up.show()
+    return keys[::-1]
+
+
+def draw_dots(across: Side, up: Side, dots: Any, code: int, colour: Any) -> None:
+    across.axis.axes.plot(
+        across(dots[:, 0]),
+        up(dots[:, 1]),
+        MARKERS[code % len(MARKERS)],
+        color=colour,
+        markersize=float(np.clip(25 / len(dots) ** 0.4, 1.6, 3.5)),
+        markeredgewidth=0,
+        alpha=0.75,
+    )
+
+
+def group_key(code: int, colour: Any, text: str) -> Key:
+    return Line2D([], [], color=colour, marker=MARKERS[code % len(MARKERS)], linestyle=""), text
+
+
+def group_keys(scatter: Scatter, codes: Any, shades: Sequence[Any]) -> list[Key]:
+    return [group_key(code, shades[code], name_of(scatter.rows.labels[code], 30)) for code in codes]
+
+
+def _check_fit(density: Density, scale: str) -> None:
+    if density.dimension != 2:
+        raise ValueError(
+            f"this plot needs a 2-D density, not {density.dimension}-D; "
+            "use curve for one column and pairs for more than two"
+        )
+    if isinstance(density, Discrete):
+        raise ValueError("this plot needs a smooth density, not a discrete one; use masses")
+    if scale not in ("auto", "linear"):
+        raise ValueError(f"scale={scale!r} needs raw data; pass the table instead of its density")

@@ -1,37 +1,112 @@
-"""The density of one variable."""
+"""The density of one variable as a line."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
-from parzen.plot.frame import drawable, label, note_hidden, prepare
-from parzen.plot.view import hidden_share, top_below_a_pole, view
+from parzen.data.sample import Sample
+from parzen.densities.density import Density
+from parzen.densities.discrete import Discrete
+from parzen.densities.kde.estimate import KernelDensity
+from parzen.densities.kde.fitting import kde
+from parzen.densities.sketch.groups import Choice
+from parzen.densities.sketch.profiles import Profile, profile_of, raw_arguments
+from parzen.densities.sketch.series import Series, variable_of
+from parzen.densities.sketch.view import curve_view, top_below_a_pole
+from parzen.plot.frame import Side, current, note
+from parzen.plot.keys import Key, finish, stem_ceiling
+from parzen.plot.style import colours, dashes, percent
 
-if TYPE_CHECKING:
-    from parzen import Density
+_MOST_SHADED = 4
 
 
 def curve(
-    density: "Density", ax: Axes | None = None, *, size: int | None = None, limits: Any = None
+    data: Any,
+    ax: Axes | None = None,
+    *,
+    column: Any = None,
+    by: Any = None,
+    weights: Any = None,
+    counts: Any = None,
+    band: float | None = None,
+    overlay: Any = None,
+    scale: str = "auto",
+    size: int | None = None,
+    limits: Any = None,
+    color: Any = None,
 ) -> Axes:
-    """Draw a 1-D density as a shaded curve.
+    """Draw the density of one variable as a shaded curve, with a stem for each large point mass.
 
-    `size` and `limits` are those of `Density.grid`. With no `limits`, a far outlier or a long
-    tail is left out of view, and a note above the plot gives its share of the mass. A density
-    that is infinite at an end runs off the top.
+    Parameters
+    ----------
+    data
+        Values or a table, which `density` fits; or a density, or a mapping from labels to them.
+    column, by, weights, counts
+        For raw data: the column to show, the groups, and each row's importance or number of
+        occurrences. The last three are arrays or the names of columns.
+    band
+        A level such as 0.95, for the bootstrap band of a `kde`. Raw data are then fitted by `kde`.
+    overlay
+        What to draw over it in dashes: a family's name to fit, a density, a SciPy distribution
+        or a function; or a list of these, or a mapping from labels to them.
+    scale
+        "linear", "log", or "auto" for a logarithmic axis where a long tail needs one. There the
+        curve is a density per factor of 10, so that areas are still shares.
+    size, limits
+        As for `Density.grid`. With no `limits`, far outliers are left out of view, and a note
+        gives their share. A density that is infinite at an end runs off the top.
     """
-    ax = prepare(density, ax, 1)
-    cropped = view(density) if limits is None else None
-    grid = density.grid(size=size, limits=cropped or limits)
-    if cropped:
-        note_hidden(ax, hidden_share(density, grid.axes))
-    points = drawable(grid.axes[0])
-    (line,) = ax.plot(points, grid.values)
-    shade = ax.fill_between(points, grid.values, color=line.get_color(), alpha=0.2, lw=0)
-    shade.sticky_edges.y.append(0)
-    ax.margins(x=0)
-    if top := top_below_a_pole(density, points, grid.values):
+    if isinstance(data, Discrete):
+        raise ValueError("this plot needs a smooth density, not a discrete one; use masses")
+    if band is not None and scale == "auto":
+        scale = "linear"
+    variable = variable_of(data, Choice(column, (by,), weights, counts), scale)
+    densities = [series.density() if band is None else _kde(series) for series in variable.series]
+    window, hidden = curve_view(variable, densities, limits)
+    profiles = [profile_of(density, variable.ruler, window, size) for density in densities]
+    ax = current(ax)
+    side, shades = Side(ax.xaxis, variable.ruler, window), colours(ax, len(profiles), color)
+    marks, bands = [], list[Key]()
+    for density, profile, colour, style in zip(
+        densities, profiles, shades, dashes(shades), strict=True
+    ):
+        is_shaded = band is None and len(profiles) <= _MOST_SHADED
+        line = trace_out(side, profile, colour, 0.2 / len(profiles) ** 0.5 * is_shaded, style)
+        marks.append((line, colour, profile))
+        if isinstance(density, KernelDensity) and band is not None:
+            ends = tuple(variable.ruler.column.decode(np.array(window)))
+            values, _, *edges = density.band(band, size or 256, ends)
+            points = variable.ruler.coordinates(values)
+            lower, upper = np.array(edges) * variable.ruler.stretch(points)
+            shade = ax.fill_between(side(points), lower, upper, color=colour, alpha=0.25, lw=0)
+            bands = bands or [(shade, f"{percent(band)} band")]
+    if len(profiles) == 1 and (top := top_below_a_pole(densities[0], variable.ruler, profiles[0])):
         ax.set_ylim(0, top)
-    label([ax.xaxis], density.names, grid.axes)
-    ax.set_ylabel("density per second" if grid.axes[0].dtype.kind in "Mm" else "density")
+    side.show(0.02 * any(len(profile.atoms) for profile in profiles))
+    finish(side, variable, marks, overlay, bands)
+    if not any(len(profile.points) for profile in profiles) and overlay is None:
+        ax.set(ylim=(0, stem_ceiling(profiles)), ylabel="probability")
+    note(ax, hidden, variable.missing)
     return ax
+
+
+def trace_out(side: Side, profile: Profile, colour: Any, alpha: float, style: Any = "-") -> Any:
+    """Draw a line with a shade below it, and return the line."""
+    ax, places = side.axis.axes, side(profile.points)
+    (line,) = ax.plot(places, profile.heights, color=colour, linestyle=style)
+    shade = ax.fill_between(places, profile.heights, color=colour, alpha=alpha, lw=0)
+    shade.sticky_edges.y.append(0)
+    for end in (0, -1)[: len(places)]:
+        if side.window[0] < profile.points[end] < side.window[1]:  # a bound
+            ax.vlines(places[end], 0, profile.heights[end], colors=[colour], linewidth=1)
+    return line
+
+
+def _kde(series: Series) -> Density:
+    source = series.source
+    if isinstance(source, Sample):
+        return series.density() if series.is_few else kde(**raw_arguments(source))
+    if not isinstance(source, KernelDensity):
+        raise ValueError("band needs raw data or a kde; give one of them, or leave band out")
+    return source

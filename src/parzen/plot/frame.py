@@ -1,81 +1,139 @@
-"""What surrounds a drawing: its axes, labels and the note on what is out of view."""
+"""What surrounds a drawing: its figure, axes and the note on what is left out."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import math
+from typing import Any
 
 import numpy as np
-from matplotlib import dates
+from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from numpy.typing import NDArray
+from matplotlib.figure import FigureBase
 
-from parzen.densities.discrete import Discrete
+from parzen.compiled.jit import Floats
+from parzen.densities.sketch.ruler import LN10, Ruler, Window
+from parzen.densities.wording import joined
+from parzen.plot.style import LITERAL, percent, plain_text
 
-if TYPE_CHECKING:
-    from parzen import Density
-
-_LONGEST_LABEL = 60
-
-
-def prepare(density: "Density", ax: Axes | None, dimension: int) -> Axes:
-    """Check that the plot suits the density, and default to the current axes."""
-    if density.dimension != dimension:
-        raise ValueError(
-            f"this plot needs a {dimension}-D density, not {density.dimension}-D; "
-            "use curve for one column and contour for two"
-        )
-    if isinstance(density, Discrete):
-        raise ValueError("this plot needs a smooth density, not a discrete one; use masses")
-    return current(ax)
+_DAY = 86_400
+_CALENDAR = np.array(["0001-01-02", "9999-12-30"], "datetime64[s]").astype(np.int64)
 
 
 def current(ax: Axes | None) -> Axes:
-    if ax is not None:
+    """The given axes, or else pyplot's. A new figure makes room for its labels."""
+    if isinstance(ax, Axes):
         return ax
+    if ax is not None:
+        raise TypeError(
+            f"ax={ax!r:.40} is not a Matplotlib axes; to choose from a table, name the argument, "
+            "as in column='price'"
+        )
     from matplotlib import pyplot
 
-    return pyplot.gca()
+    return pyplot.gca() if pyplot.get_fignums() else pyplot.figure(layout="constrained").gca()
 
 
-def drawable(points: NDArray[Any]) -> NDArray[Any]:
-    """Matplotlib has no axis for durations, and would round long integers."""
-    if points.dtype.kind == "m":
-        return np.asarray(points / np.timedelta64(1, "s"))
-    return points - _origin(points) if points.dtype.kind == "i" else points
+def canvas(figure: FigureBase | Axes | None, width: float, height: float) -> FigureBase:
+    """Room for several panels: the given figure, the place of an axes, or a new figure."""
+    if isinstance(figure, FigureBase):
+        return figure
+    if figure is not None:
+        ax = current(figure)
+        place, parent = ax.get_subplotspec(), ax.figure
+        ax.remove()
+        return parent if place is None else parent.add_subfigure(place)
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=(width, height), layout="constrained")
 
 
-def _origin(integers: NDArray[Any]) -> int:
-    """A round number near them, or 0 if they are short enough as they are."""
-    first, last = int(integers[0]), int(integers[-1])
-    is_long = max(-first, last) > 2**52
-    return round((first + last) // 2, -len(str(last - first))) if is_long else 0
+def panels(figure: FigureBase | Axes | None, count: int, **sharing: Any) -> list[Axes]:
+    """So many axes, in rows."""
+    across = count if count <= 3 else math.ceil(math.sqrt(count))
+    down = math.ceil(count / across)
+    grid = canvas(figure, 1 + 3 * across, 0.5 + 2.5 * down).subplots(
+        down, across, squeeze=False, **sharing
+    )
+    for above, spare in zip(grid.flat[count - across :], grid.flat[count:], strict=False):
+        above.tick_params(labelbottom=True)
+        spare.remove()
+    return [*grid.flat[:count]]
 
 
-def _unit(points: NDArray[Any]) -> str:
-    if points.dtype.kind == "i" and _origin(points):
-        return f" − {_origin(points):,}"
-    return " (s)" * (points.dtype.kind == "m")
+class Side:
+    """An axis that shows one variable. Calling it turns coordinates into places on the axis.
+
+    Matplotlib has no axis for durations, and would round long integers.
+    """
+
+    def __init__(self, axis: Axis, ruler: Ruler, window: Window) -> None:
+        self.axis, self.ruler, self.window = axis, ruler, window
+        self._letter = "x" if axis is axis.axes.xaxis else "y"
+        (name, kind, origin, *_), unit, self._shift = ruler.column, "", 0
+        if kind == "f" and origin:
+            digits = len(str(int(window[1] - window[0])))
+            round_origin = round(origin + int(sum(window) / 2), -digits)
+            unit, self._shift = f" − {round_origin:,}", origin - round_origin
+        elif kind == "m":
+            unit = " (s)"
+        elif kind == "M":
+            axis.axis_date()
+            axis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=8))  # type: ignore[no-untyped-call]
+            axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        elif ruler.knee is not None:
+            self._make_logarithmic(ruler.knee)
+        self.name = "value" if name is None else plain_text(name)
+        self.unit = unit or " (log scale)" * (ruler.knee is not None)
+        if name is not None or self.unit or not axis.get_label_text():
+            axis.set_label_text(self.name + self.unit, **LITERAL)
+
+    def __call__(self, coordinates: Any) -> Floats:
+        x, column = np.asarray(coordinates, np.float64), self.ruler.column
+        if column.kind != "M":
+            return np.asarray(x + self._shift)
+        start = dates.date2num(np.datetime64(0, "s"))  # type: ignore[no-untyped-call]
+        return np.asarray(start + (x + column.origin).clip(*_CALENDAR) / _DAY)
+
+    @property
+    def density_label(self) -> str:
+        if self.ruler.knee is not None:
+            return "density per factor of 10"
+        return "density" if self.ruler.column.kind == "f" else "density per second"
+
+    def show(self, margin: float = 0.0) -> None:
+        """Set the limits to the window."""
+        is_point = self.window[0] == self.window[1]
+        window = self.ruler.padded(self.window, margin) if margin or is_point else self.window
+        getattr(self.axis.axes, f"set_{self._letter}lim")(*self(window))
+
+    def text(self, coordinate: float) -> str:
+        value = self.ruler.column.decode(np.array([coordinate]))[0]
+        if self.ruler.column.kind == "M":
+            return str(np.datetime_as_string(value, "auto"))
+        return number(float(self(coordinate)))
+
+    def _make_logarithmic(self, knee: float) -> None:
+        set_scale = getattr(self.axis.axes, f"set_{self._letter}scale")
+        if knee:
+            set_scale("symlog", linthresh=knee, linscale=0.9 / LN10)  # with no kink at the knee
+        else:
+            set_scale("log")
+            if np.ptp(self.ruler.even(self.window)) < 2.2:
+                self.axis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
+        self.axis.set_major_formatter(lambda value, _: number(value))
+        self.axis.set_minor_locator(ticker.NullLocator())
 
 
-def plain_text(name: object) -> str:
-    text = "".join(sign if sign.isprintable() else " " for sign in str(name))
-    return text[:_LONGEST_LABEL] + "…" * (len(text) > _LONGEST_LABEL)
+def number(value: float) -> str:
+    text = f"{value:,.8g}" if 1e-4 <= abs(value) < 1e7 else f"{value:.6g}"
+    return text.replace("-", "−")
 
 
-def label(
-    sides: Sequence[Axis], names: Sequence[object] | None, points: Sequence[NDArray[Any]]
-) -> None:
-    """Name the axes after the columns, as plain text, and keep date ticks short."""
-    for index, (axis, values) in enumerate(zip(sides, points, strict=False)):
-        if names is not None or _unit(values):
-            text = plain_text(names[index] if names else "value")
-            axis.set_label_text(text + _unit(values), parse_math=False, usetex=False)
-        if values.dtype.kind == "M":
-            ticks = axis.get_major_locator()
-            axis.set_major_formatter(dates.ConciseDateFormatter(ticks))  # type: ignore[no-untyped-call]
-
-
-def note_hidden(ax: Axes, share: float) -> None:
-    """Say that the picture leaves out part of the mass."""
-    amount = f"{100 * share:.2g}%" if share >= 1e-3 else "under 0.1%"
-    ax.set_title(f"{amount} of the mass is out of view", loc="right", size="small", usetex=False)
+def note(ax: Axes, hidden: float = 0.0, missing: int = 0, of: str = "mass") -> None:
+    """Say what the picture leaves out."""
+    amount = percent(hidden) if hidden >= 1e-3 else "under 0.1%"
+    parts = [
+        f"{amount} of the {of} is out of view" * (hidden > 0),
+        f"{missing:,} missing" * bool(missing),
+    ]
+    if text := joined(parts, "; "):
+        ax.set_title(text, loc="right", size="small", usetex=False)

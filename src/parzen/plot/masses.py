@@ -8,9 +8,11 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from parzen.data.columns import Column
 from parzen.densities.discrete import Discrete
-from parzen.plot.frame import current, drawable, label, note_hidden, plain_text
-from parzen.plot.view import REACH
+from parzen.densities.sketch.ruler import REACH, Ruler
+from parzen.plot.frame import Side, current, note
+from parzen.plot.style import LITERAL, colours, plain_text
 
 _MOST_CATEGORIES = 30
 _MOST_HEADS = 100
@@ -35,32 +37,25 @@ def masses(density: Discrete, ax: Axes | None = None) -> Axes:
         totals = shares.sum(axis=1 - index) if len(axes) == 2 else shares
         shares = shares.take(kept := _in_view(values, totals), axis=index)
         axes = (*axes[:index], values[kept], *axes[index + 1 :])
+    upright = len(axes) == 2 or not _is_labels(axes[0])
+    sides: list[Axis] = [ax.xaxis, ax.yaxis] if upright else [ax.yaxis]
+    places, (colour,) = [*map(_placed, sides, density._columns, axes)], colours(ax, 1)
     if len(axes) == 2:
-        _discs(ax, axes, shares)
-    elif _is_labels(axes[0]):
-        ax.barh(_places(axes[0]), shares)
-        ax.set(xlabel="probability", ylim=(len(shares) - 0.4, -0.6))
+        _discs(ax, places, shares, colour)
+    elif upright:
+        _stems(ax, places[0], shares, colour)
     else:
-        _stems(ax, _places(axes[0]), shares)
-    sides: list[Axis] = (
-        [ax.yaxis] if len(axes) == 1 and _is_labels(axes[0]) else [ax.xaxis, ax.yaxis]
-    )
-    for side, values in zip(sides, axes, strict=False):
-        _mark(side, values)
-    label(sides, density.names, axes)
+        ax.barh(places[0], shares, color=colour)
+        ax.set(xlabel="probability", ylim=(len(shares) - 0.4, -0.6))
     if len(axes) == 2 and _is_labels(axes[0]):
         ax.tick_params("x", labelrotation=90)
-    if (hidden := 1 - float(shares.sum())) > 1e-3:
-        note_hidden(ax, hidden)
+    hidden = 1 - float(shares.sum())
+    note(ax, hidden * (hidden > 1e-3), density.missing)
     return ax
 
 
 def _is_labels(values: NDArray[Any]) -> bool:
     return values.dtype.kind in "Ob"
-
-
-def _places(values: NDArray[Any]) -> NDArray[Any]:
-    return np.arange(len(values)) if _is_labels(values) else drawable(values)
 
 
 def _in_view(values: NDArray[Any], shares: NDArray[Any]) -> NDArray[Any]:
@@ -73,27 +68,31 @@ def _in_view(values: NDArray[Any], shares: NDArray[Any]) -> NDArray[Any]:
     return np.arange(visible[0], visible[-1] + 1)
 
 
-def _stems(ax: Axes, places: NDArray[Any], shares: NDArray[Any]) -> None:
-    (heads,) = ax.plot(places, shares, "o", markersize=5 * (len(shares) <= _MOST_HEADS))
-    stems = ax.vlines(places, 0, shares, color=heads.get_color())
+def _stems(ax: Axes, places: NDArray[Any], shares: NDArray[Any], colour: Any) -> None:
+    ax.plot(places, shares, "o", color=colour, markersize=5 * (len(shares) <= _MOST_HEADS))
+    stems = ax.vlines(places, 0, shares, color=colour)
     stems.sticky_edges.y.append(0)
     ax.set_ylabel("probability")
 
 
-def _discs(ax: Axes, axes: tuple[NDArray[Any], ...], shares: NDArray[Any]) -> None:
+def _discs(ax: Axes, places: list[NDArray[Any]], shares: NDArray[Any], colour: Any) -> None:
     across, up = np.nonzero(shares)
     widest = max(_DISCS_ACROSS / max(*shares.shape, 6), 5)
     areas = widest**2 * shares[across, up] / shares.max()
-    ax.scatter(_places(axes[0])[across], _places(axes[1])[up], areas, linewidths=0)
+    ax.scatter(places[0][across], places[1][up], areas, color=colour, linewidths=0)
     ax.margins(*(0.03 + 0.4 / count for count in shares.shape))
     ax.set_title(f"area is probability, up to {shares.max():.3g}", loc="left", size="small")
 
 
-def _mark(side: Axis, values: NDArray[Any]) -> None:
+def _placed(axis: Axis, column: Column, values: NDArray[Any]) -> NDArray[Any]:
+    """Label the axis, and say where on it the values go."""
     if _is_labels(values):
-        texts = [*map(plain_text, values)]
-        side.set_ticks(_places(values), texts, parse_math=False, usetex=False)
-    elif values.dtype.kind == "i":
-        side.set_major_locator(
+        axis.set_ticks(range(len(values)), [*map(plain_text, values)], **LITERAL)
+        axis.set_label_text("" if column.name is None else plain_text(column.name), **LITERAL)
+        return np.arange(len(values))
+    if values.dtype.kind == "i":
+        axis.set_major_locator(
             MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
         )
+    coordinates = column.read(values, "data")
+    return Side(axis, Ruler(column), (coordinates[0], coordinates[-1]))(coordinates)

@@ -1,6 +1,7 @@
 """Measures of spread that respect weights. With counts they equal those of the repeated rows."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -62,26 +63,35 @@ def rounding_noise(value: float) -> float:
     return 4 * math.ulp(value)
 
 
-def quartile_range(column: Sorted) -> float:
-    """The distance between the quartiles.
+def quantiles_of(column: Sorted, levels: Sequence[float]) -> Floats:
+    """Each is the mean of the values in a window that holds one observation's share of the mass.
 
-    A quantile is the mean of the values in a window that holds one observation's share of the
-    mass. For equal weights that is the usual linear interpolation, R's type 7.
+    For equal weights that is the usual linear interpolation, R's type 7.
     """
+    return np.array([value + offset for value, offset in _split_quantiles(column, levels)])
+
+
+def quartile_range(column: Sorted) -> float:
+    """The distance between the quartiles of `quantiles_of`."""
+    (low, under), (high, over) = _split_quantiles(column, (0.25, 0.75))
+    gap = float(high - low + (over - under))
+    return gap if gap > rounding_noise(low) else 0.0
+
+
+def _split_quantiles(column: Sorted, levels: Sequence[float]) -> list[tuple[float, float]]:
+    """A value of the column and an offset from it, so that differences keep their digits."""
     values, masses, size = column
     edges = np.zeros(len(values) + 1)
     np.cumsum(masses, out=edges[1:])
     window = edges[-1] / size
     found = []
-    for level in (0.25, 0.75):
+    for level in levels:
         start = level * (edges[-1] - window)
         first = min(int(edges.searchsorted(start, "right")), len(values)) - 1
         stop = int(edges.searchsorted(start + window))
         shares = np.diff(edges[first : stop + 1].clip(start, start + window)) / window
         found.append((values[first], (shares * (values[first:stop] - values[first])).sum()))
-    (low, under), (high, over) = found
-    gap = float(high - low + (over - under))
-    return gap if gap > rounding_noise(low) else 0.0
+    return found
 
 
 def robust_deviations(sample: Sample, normal_range: float = 1.349) -> Floats:

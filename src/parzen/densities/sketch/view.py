@@ -3,20 +3,25 @@
 A kNN estimate has no mass to share out, so its pictures go by shares of the data.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from parzen.data.columns import Column
+from parzen.densities.discrete import Discrete
 from parzen.densities.knn import NeighbourDensity
+from parzen.densities.sketch.profiles import Profile, ends_of
+from parzen.densities.sketch.ruler import REACH, Ruler, Window, share_outside
+from parzen.densities.sketch.series import Variable
 
 if TYPE_CHECKING:
     from parzen import Density
 
+_MARGIN = 0.08
 _DRAWS, _LEVEL_DRAWS = 20_000, 4096
-REACH = 2.0  # widths of the central 90% to keep in view on each side
 _CALENDAR = np.array(["0001-01-02", "9999-12-30"], "datetime64[us]")  # Matplotlib's
 
 
@@ -38,13 +43,37 @@ def view(density: "Density") -> list[tuple[Any, Any]] | None:
     return limits if cropped else None
 
 
-def top_below_a_pole(
-    density: "Density", points: NDArray[Any], heights: NDArray[Any]
-) -> float | None:
+def curve_view(
+    variable: Variable, densities: Sequence["Density"], limits: Any
+) -> tuple[Window, float]:
+    """The window for curves of these densities, and the share of the mass to report beyond it."""
+    ruler, groups = variable.ruler, variable.ordered
+    if ruler.knee is None and not any(hasattr(density, "atoms") for density in densities):
+        views = [view(density) for density in densities]
+        pairs = [(own or d.grid(2).axes)[0] for own, d in zip(views, densities, strict=True)]
+        ends = np.array([ruler.coordinates(np.array(pair)) for pair in pairs])
+        window = ruler.limited((ends.min(), ends.max()), limits)
+        if limits is not None or not any(views):
+            return window, 0.0
+        axes = (ruler.column.decode(np.array(window)),)
+        return window, max(float(np.mean([hidden_share(d, axes) for d in densities])), 1e-9)
+    low, high = ruler.padded(ruler.window(groups), _MARGIN)
+    ends = np.array([ends_of(density, ruler) for density in densities])
+    for density, group, own in zip(densities, groups, ends, strict=True):
+        if isinstance(density, Discrete) and len(densities) > 1:
+            own[:] = group.values[[0, -1]]
+    if ends.min() < ends.max():
+        low, high = max(low, ends.min()), min(high, ends.max())
+    window = ruler.limited((low, high), limits)
+    return window, share_outside(groups, window)
+
+
+def top_below_a_pole(density: "Density", ruler: Ruler, profile: Profile) -> float | None:
     """Where to cut off a curve that is infinite at an end of its support."""
-    if heights.max() < 10 * np.median(heights) or points.dtype.kind != "f":
+    points, heights, *_ = profile
+    if ruler.knee is not None or not ruler.column.plain or isinstance(density, NeighbourDensity):
         return None
-    if isinstance(density, NeighbourDensity):  # which has no end
+    if not len(heights) or heights.max() < 10 * np.median(heights):
         return None
     if not np.isposinf(density.logpdf(density.quantile([0, 1]))).any():
         return None
@@ -71,10 +100,13 @@ def hidden_share(density: "Density", axes: tuple[NDArray[Any], ...]) -> float:
     return float(np.any(outside, axis=0).mean())
 
 
+def drawn_table(density: "Density") -> dict[Hashable, NDArray[Any]]:
+    """Fixed draws, by column."""
+    return dict(zip(density.names or range(density.dimension), _draws(density), strict=True))
+
+
 def _draws(density: "Density") -> list[NDArray[Any]]:
-    if isinstance(density, NeighbourDensity):
-        draws = density._resampled(_DRAWS)
-    else:
-        draws = density.sample(_DRAWS, rng=0)
-    columns = draws.reshape(_DRAWS, -1).T
+    if not isinstance(density, NeighbourDensity):
+        return [*map(Column.decode, density._columns, density._draws(_DRAWS, 0).T)]
+    columns = density._resampled(_DRAWS).reshape(_DRAWS, -1).T
     return [np.array(list(column)) if column.dtype == object else column for column in columns]

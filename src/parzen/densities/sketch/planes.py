@@ -1,0 +1,152 @@
+"""Two variables as heights on a grid, with the levels that enclose given shares of the mass."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.ranges import ranges_of
+from parzen.data.sample import Sample
+from parzen.densities.density import Density
+from parzen.densities.kde.fitting import kde
+from parzen.densities.sketch.groups import Choice, Rows
+from parzen.densities.sketch.profiles import raw_arguments
+from parzen.densities.sketch.ruler import Ruler, Window, ruler_for
+from parzen.densities.sketch.view import hidden_share, levels_of, view
+from parzen.selection.bandwidths import bandwidth
+from parzen.selection.spread import sorted_column
+
+MOST_COLUMNS = 12
+_SIDE = 160
+_FINEST = 90  # bandwidths across the picture; finer contours cannot be told apart
+_ALL_DOTS = 300
+_LEAST_ROWS = 20
+_MOST_DOTS = 1500
+
+
+class Plane(NamedTuple):
+    axes: list[Floats]
+    heights: Floats
+    levels: dict[float, float]
+    """From each height, in rising order, to the share that lies above it."""
+    dots: Floats
+    """Rows to draw one by one."""
+
+
+class Scatter(NamedTuple):
+    """Raw columns, each with its ruler and window."""
+
+    rows: Rows
+    rulers: list[Ruler]
+    windows: list[Window]
+
+    def planes(
+        self, axes: Sequence[int], shares: Sequence[float], size: Any = None
+    ) -> tuple[dict[int, Plane], float, int]:
+        """Each group's plane for two columns, the share out of view, and the missing rows."""
+        rulers, windows = [self.rulers[a] for a in axes], [self.windows[a] for a in axes]
+        samples, (low, high) = self.rows.samples(axes), np.transpose(windows)
+        outside = [
+            np.average(((s.points < low) | (s.points > high)).any(axis=1), weights=s.weights)
+            for _, s in samples
+        ]
+        return (
+            {code: _raw_plane(sample, rulers, windows, shares, size) for code, sample in samples},
+            float(np.average(outside, weights=[sample.size for _, sample in samples])),
+            self.rows.missing(samples),
+        )
+
+
+def scatter_of(data: Any, choice: Choice, scale: str, limits: Any = None) -> Scatter:
+    table, choice = choice.table(data)
+    if len(table.columns) > MOST_COLUMNS:
+        raise ValueError(
+            f"data has {len(table.columns):,} columns, and a picture holds {MOST_COLUMNS}; "
+            "choose some with columns, or use parzen.abstract.pca"
+        )
+    rows, rulers, windows = choice.rows(table), [], []
+    pairs = ranges_of(limits, rows.source.columns, "limits")
+    for axis, (column, ends) in enumerate(zip(rows.source.columns, pairs, strict=True)):
+        groups = [sorted_column(sample, 0) for _, sample in rows.samples([axis])]
+        rulers.append(ruler := ruler_for(column, groups, scale))
+        margin = 0.05 + 0.6 / max(group.size for group in groups) ** 0.4  # room for contours
+        low, high = ruler.padded(inner := ruler.window(groups), margin)
+        if column.plain and ruler.knee != 0 and low < 0 <= inner[0]:
+            low = ruler.padded((0, inner[1]), 0.02)[0]
+        given = [end if end is None else column.decode(np.array([end]))[0] for end in ends]
+        windows.append(ruler.limited((low, high), None if ends == (None, None) else given))
+    return Scatter(rows, rulers, windows)
+
+
+def fitted_view(
+    density: Density, shares: Sequence[float], size: Any, limits: Any
+) -> tuple[Plane, float]:
+    """The plane, and the share of the mass to report beyond it."""
+    cropped = view(density) if limits is None else None
+    grid = density.grid(size=size, limits=cropped or limits)
+    axes = [c.read(axis, "limits") for c, axis in zip(density._columns, grid.axes, strict=True)]
+    levels = _met(levels_of(density, sorted(shares)), shares, grid.values)
+    if not levels:
+        raise ValueError(
+            "no contour meets the grid; set limits around most of the data, or a larger size"
+        )
+    hidden = hidden_share(density, grid.axes) if cropped or limits is not None else 0.0
+    hidden = max(hidden, 1e-9) if cropped else hidden * (hidden > 1e-3)
+    return Plane(axes, grid.values, levels, np.empty((0, 2))), hidden
+
+
+def _raw_plane(
+    sample: Sample,
+    rulers: Sequence[Ruler],
+    windows: Sequence[Window],
+    shares: Sequence[float],
+    size: Any,
+) -> Plane:
+    """A kernel estimate along the rulers, and the rows outside its last contour.
+
+    Few rows, or a constant column, give dots alone.
+    """
+    if sample.size < _LEAST_ROWS or not np.subtract(sample.box.high, sample.box.low).all():
+        return Plane([], np.empty((0, 0)), {}, thinned(sample.points))
+    places = np.column_stack([*map(Ruler.even, rulers, sample.points.T)])
+    # Values of one sign have no mass beyond 0.
+    floors = [
+        0.0 if ruler.knee != 0 and ruler.column.plain and 0 <= low < (high - low) / 10 else None
+        for ruler, low, high in zip(rulers, *sample.box, strict=True)
+    ]
+    bounds = [(floor, None) for floor in floors] if 0.0 in floors else None
+    arguments = raw_arguments(sample, places)
+    finest = [np.ptp(ends) / _FINEST for ends in map(Ruler.even, rulers, windows)]
+    widths = np.maximum(bandwidth(**arguments), finest)
+    estimate = kde(**arguments, bandwidth=widths, bounds=bounds, rtol=1e-2)
+    limits = []
+    for ruler, window, floor, own in zip(
+        rulers, windows, floors, estimate.grid(2).axes, strict=True
+    ):
+        low, high = np.clip(ruler.even(window), *own)
+        limits.append((low if floor is None else max(low, floor), high))
+    if any(low >= high for low, high in limits):
+        return Plane([], np.empty((0, 0)), {}, thinned(sample.points))
+    axes, heights = estimate.grid(size or _SIDE, limits)
+    typical = estimate.pdf(estimate.sample(1 << 14, rng=0))
+    levels = _met(np.quantile(typical, 1 - np.sort(shares)).tolist(), shares, heights)
+    dots = sample.points
+    if len(dots) > _ALL_DOTS:
+        dots = dots[estimate.pdf(places) < min(levels, default=np.inf)]
+    return Plane([*map(Ruler.back, rulers, axes)], heights, levels, thinned(dots))
+
+
+def thinned(rows: Floats, most: int = _MOST_DOTS) -> Floats:
+    """At most so many, with the extremes of each column among them, whatever their order."""
+    if len(rows) <= most:
+        return rows
+    rows = rows[np.lexsort(rows.T)]
+    chosen = np.random.default_rng(0).choice(len(rows), most, replace=False)
+    return rows[np.union1d(chosen, [rows.argmin(axis=0), rows.argmax(axis=0)])]
+
+
+def _met(heights: Sequence[float], shares: Sequence[float], grid: Floats) -> dict[float, float]:
+    # Where a flat top gives two shares one level, the larger is the true one.
+    levels = dict(zip(heights, sorted(shares), strict=True))
+    return {level: levels[level] for level in sorted(levels) if level < grid.max()}

@@ -1,0 +1,106 @@
+"""Every pair of a table's columns."""
+
+import textwrap
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from parzen.densities.density import Density
+from parzen.densities.sketch.groups import Choice
+from parzen.densities.sketch.planes import Scatter, scatter_of
+from parzen.densities.sketch.profiles import profile_of
+from parzen.densities.sketch.series import Series
+from parzen.densities.sketch.view import drawn_table
+from parzen.densities.wording import joined
+from parzen.plot.contours import GROUP_SHARES, SHARES, draw_planes, group_keys
+from parzen.plot.curves import trace_out
+from parzen.plot.frame import Side, canvas
+from parzen.plot.keys import Key, stems
+from parzen.plot.style import LITERAL, colours, legend, percent
+from parzen.selection.spread import sorted_column
+
+
+def pairs(
+    data: Any,
+    figure: FigureBase | Axes | None = None,
+    *,
+    columns: Any = None,
+    by: Any = None,
+    weights: Any = None,
+    counts: Any = None,
+    scale: str = "auto",
+) -> FigureBase:
+    """Draw each column's `curve` on the diagonal and each pair's `contour` below it.
+
+    `data` is a table of up to 12 `columns`, by default all that hold numbers or times, or a
+    density, which is shown by 20,000 of its draws. Each panel uses every row that it can.
+    It fills `figure`, or the place of an axes, or a new figure, and returns the figure.
+    """
+    choice, remarks = Choice(columns, (by,), weights, counts), []
+    if isinstance(data, Density):
+        data, remarks = drawn_table(data), ["from draws of the estimate"]
+    scatter = scatter_of(data, choice, scale)
+    count, shares = len(scatter.rulers), SHARES if by is None else GROUP_SHARES
+    inches = min(1.5 + 1.7 * count, 16)
+    figure = canvas(figure, inches, inches)
+    grid = figure.add_gridspec(count, count)
+    shades: list[Any] = []
+    present, keys, hidden, missing = set[int](), list[Key](), 0.0, 0
+    for axis in range(count):
+        ax = figure.add_subplot(grid[axis, axis])
+        shades = shades or colours(ax, len(scatter.rows.labels))
+        present |= _margin(ax, scatter, axis, shades, axis == count - 1)
+    for first, second in combinations(range(count), 2):
+        ax = figure.add_subplot(grid[second, first])
+        sides = [
+            _side(ax.xaxis, scatter, first, second == count - 1),
+            _side(ax.yaxis, scatter, second, first == 0),
+        ]
+        planes, outside, absent = scatter.planes((first, second), shares, 96)
+        keys = draw_planes(sides, planes, shades) or keys
+        hidden, missing = max(hidden, outside), max(missing, absent)
+    if by is None:
+        legend(figure, keys, "mass inside", loc="upper right", frameon=False)
+    else:
+        keys = group_keys(scatter, sorted(present), shades)
+        legend(figure, keys, scatter.rows.titles[0], loc="upper right", frameon=False)
+        remarks.append(f"contours hold {' and '.join(map(percent, shares))}")
+    remarks += [f"up to {percent(hidden)} out of view" * (hidden > 0)]
+    remarks += [f"up to {missing:,} missing" * bool(missing)]
+    if text := joined(remarks, "; "):
+        figure.supxlabel(text, size="small", **LITERAL)
+    return figure
+
+
+def _side(axis: Any, scatter: Scatter, index: int, is_outer: bool) -> Side:
+    side = Side(axis, scatter.rulers[index], scatter.windows[index])
+    name = f"column {index}" if side.ruler.column.name is None else side.name
+    text = "\n".join(textwrap.wrap(name + side.unit, 22))
+    axis.set_label_text(text * is_outer, size="small", **LITERAL)
+    axis.set_tick_params(labelsize="x-small", label1On=is_outer)
+    axis.get_offset_text().set(visible=is_outer, size="x-small")
+    if side.ruler.column.kind != "M" and side.ruler.knee is None:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    elif side.ruler.knee is not None and np.ptp(side.ruler.even(side.window)) > 3:
+        axis.set_tick_params(labelrotation=45 * (axis is axis.axes.xaxis))
+    return side
+
+
+def _margin(ax: Axes, scatter: Scatter, axis: int, shades: list[Any], is_last: bool) -> set[int]:
+    """Draw one column's curves, and say which groups have any."""
+    side, samples = _side(ax.xaxis, scatter, axis, is_last), scatter.rows.samples([axis])
+    marks = []
+    for code, sample in samples:
+        density = Series((), sample, sorted_column(sample, 0)).density()
+        marks.append((shades[code], profile := profile_of(density, side.ruler, side.window)))
+        trace_out(side, profile, shades[code], 0.2 * (len(samples) <= 4))
+    stems(side, marks)
+    side.show()
+    ax.yaxis.set_major_locator(NullLocator())
+    if axis == 0:
+        ax.set_ylabel("density", size="small")
+    return {code for code, _ in samples}

@@ -1,0 +1,87 @@
+"""Colours, markers and text that follow the user's style."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import FigureBase
+
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+MARKERS = "os^Dv<P>X*"
+_DASHES = ("-", "--", ":", "-.")
+_LONGEST_LABEL = 60
+# Okabe and Ito's colours and four of Tol's, which stay apart in every kind of colour blindness.
+_SAFE = "0072B2 E69F00 009E73 D55E00 CC79A7 56B4E9 882255 999999 332288 999933"
+
+
+def colours(ax: Axes, count: int, chosen: Any = None) -> list[Any]:
+    """The next colours of the axes. Matplotlib's own, with its red and green, are replaced."""
+    if chosen is not None:
+        return [chosen] * count
+    stock = map(mpl.colors.to_hex, mpl.rcParamsDefault["axes.prop_cycle"].by_key()["color"])
+    safe = dict(zip(stock, (f"#{code}" for code in _SAFE.split()), strict=False))
+    found = []
+    for _ in range(count):
+        (line,) = ax.plot([], [], scalex=False, scaley=False)
+        found.append(safe.get(mpl.colors.to_hex(line.get_color()), line.get_color()))
+        line.remove()
+    return found
+
+
+def dashes(shades: Sequence[Any]) -> list[Any]:
+    """A colour that comes round again gets another kind of line."""
+    return [_DASHES[list(shades[:at]).count(shade) % 4] for at, shade in enumerate(shades)]
+
+
+def ink() -> Any:
+    return mpl.rcParams["text.color"]
+
+
+def soft_ink(ax: Axes) -> Any:
+    """For solid marks, which in full ink would outweigh the colours."""
+    return tuple(0.8 * np.array(to_rgb(ink())) + 0.2 * np.array(to_rgb(paper(ax))))
+
+
+def paper(ax: Axes) -> Any:
+    return ax.get_facecolor()
+
+
+def backing(ax: Axes) -> dict[str, Any]:
+    """A box that keeps text readable over marks."""
+    return {"facecolor": paper(ax), "alpha": 0.7, "linewidth": 0, "pad": 0.6}
+
+
+def plain_text(name: object, longest: int = _LONGEST_LABEL) -> str:
+    text = "".join(sign if sign.isprintable() else " " for sign in str(name))
+    if len(text) <= longest:
+        return text
+    return text[: longest - longest // 3] + "…" + text[-(longest // 3) :]  # ends often differ
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.{3 if share > 0.99 else 2}g}%"
+
+
+def legend(
+    holder: Axes | FigureBase, keys: Sequence[tuple[Any, str]], title: object = None, **placing: Any
+) -> None:
+    """A legend of (artist, text) pairs, whose texts stay as they are."""
+    if not keys:
+        return
+    artists, texts = zip(*keys, strict=True)
+    heading = None if title is None else plain_text(title)
+    placing = {
+        "fontsize": "small",
+        "title_fontsize": "small",
+        "ncols": 1 + len(keys) // 21,
+    } | placing
+    box = cast(Any, holder).legend(artists, [" "] * len(keys), title=heading, **placing)
+    for entry, text in zip(box.get_texts(), texts, strict=True):
+        entry.set(text=text, **LITERAL)
+    box.get_title().set(**LITERAL)
+
+
+BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
