@@ -14,6 +14,7 @@ LAYERS = [
     "densities",
     "abstract",
     "plot",
+    "report",
     "sklearn",
     "scipy",
     "cli",

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from parzen.densities.pmf import pmf as pmf
     from parzen.densities.regions import Region as Region
     from parzen.densities.storage import load as load
+    from parzen.report.description import describe as describe
     from parzen.selection.bandwidths import bandwidth as bandwidth
 
 # Names are imported on first use, so that `import parzen` loads nothing heavy.
@@ -31,6 +32,7 @@ _HOMES = {
     "ash": "densities.histogram.smoothing",
     "bandwidth": "selection.bandwidths",
     "density": "densities.automatic.fitting",
+    "describe": "report.description",
     "get_threads": "compiled.threads",
     "histogram": "densities.histogram.fitting",
     "kde": "densities.kde.fitting",

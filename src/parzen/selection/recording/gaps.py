@@ -1,0 +1,105 @@
+"""Find stretches that hold no value, though the values beside them say that they should."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from parzen.compiled.jit import Floats, Integers
+from parzen.selection.recording.dispersion import dispersion
+from parzen.selection.recording.tally import Tally
+
+_FALSE_ALARMS = 1e-4  # for each column
+_SIDE, _FULL_SIDE = 24, 3  # distinct values
+_LEAST_LOST = 25.0  # rows
+_EDGE_ROWS, _FADING = 20, 2.5
+_MOST_STRAYS, _STRAY_SHARE, _TAIL = 10, 0.05, 20
+_LEAST_LEAP, _STRAY_ALARMS = 1.8, 1e-3
+
+
+class Gap(NamedTuple):
+    after: int
+    """The place in the tally of the last value before it."""
+    expected: float
+    """The rows it would hold at the density of its thinner side."""
+
+
+def find_gaps(tally: Tally, step: float) -> list[Gap]:
+    """The gaps with two sharp edges, from the one that lacks most rows.
+
+    A valley between two peaks fades out, and is no gap. The cost is linear.
+    """
+    places = np.union1d(_among_spacings(tally.values, step), _among_full_steps(tally, step))
+    if not len(places):
+        return []
+    values, before = tally.values, np.append(0, tally.rows.cumsum())
+    mirrored, after = -values[::-1], before[-1] - before[::-1]
+    gaps = []
+    for at in places.tolist():
+        rate = min(_edge(values, before, at + 1), _edge(mirrored, after, len(values) - 1 - at))
+        if rate:
+            gaps.append(Gap(at, rate * float(values[at + 1] - values[at] - step)))
+    return sorted(gaps, key=lambda gap: -gap.expected)
+
+
+def find_strays(tally: Tally, median: float) -> tuple[int, int]:
+    """How many of the least and of the greatest distinct values lie apart from their tail.
+
+    In a power-law tail, the j-th leap in log-distance from the median is exponential with a mean
+    proportional to 1/j. Lighter tails leap less, so this errs towards silence.
+    """
+    counts = []
+    for way in (1, -1):
+        distances = way * (median - tally.values[::way][: _MOST_STRAYS + _TAIL + 1])
+        leaps = -np.diff(np.log(distances[distances > 0]))
+        scaled, rows = leaps * np.arange(1, len(leaps) + 1), tally.rows[::way]
+        allowed, found = max(_STRAY_SHARE * tally.rows.sum(), 1), 0
+        for at in np.flatnonzero(leaps[:_MOST_STRAYS] > math.log(_LEAST_LEAP)).tolist():
+            inner = scaled[at + 1 : at + 1 + _TAIL]
+            inner = inner[: max(len(inner) // 2, 4)] if len(leaps) < at + 1 + _TAIL else inner
+            chance = (1 + scaled[at] / (inner.sum() + 1e-300)) ** -len(inner)
+            if chance < _STRAY_ALARMS and rows[: at + 1].sum() <= allowed:
+                found = at + 1
+        counts.append(found)
+    return counts[0], counts[1]
+
+
+def _among_spacings(values: Floats, step: float) -> Integers:
+    """Spacings too long to be exponential like those beside them. Ties and copies count once."""
+    if len(values) < 2 * _SIDE + 2:
+        return np.empty(0, np.int64)
+    spans = values[_SIDE:] - values[:-_SIDE]
+    beside = 2 * np.maximum(spans[: -_SIDE - 1], spans[_SIDE + 1 :])
+    limit = math.expm1(math.log(len(values) / _FALSE_ALARMS) / (2 * _SIDE))
+    return np.flatnonzero(np.diff(values)[_SIDE:-_SIDE] - step > limit * beside) + _SIDE
+
+
+def _among_full_steps(tally: Tally, step: float) -> Integers:
+    """Empty steps between runs of well-filled ones."""
+    values, _, rows = tally
+    inner = slice(_FULL_SIDE, -_FULL_SIDE - 1)
+    at = np.flatnonzero((rows[inner] >= 3) & (np.diff(values)[_FULL_SIDE:-_FULL_SIDE] > 1.5 * step))
+    if not (step and len(at)):
+        return at[:0]
+    around = at[:, None] + np.arange(2 * _FULL_SIDE + 2)
+    spacings = np.diff(values[around])
+    own, others = spacings[:, _FULL_SIDE], np.delete(spacings, _FULL_SIDE, axis=1)
+    unit = others.max(axis=1)
+    lost = rows[around].min(axis=1) * (own / unit - 1) / dispersion(values, rows, step)
+    found = (unit < 1.1 * others.min(axis=1)) & (own > 1.9 * unit) & (lost >= _LEAST_LOST)
+    return np.asarray(at[found] + _FULL_SIDE)
+
+
+def _edge(values: Floats, before: Floats, first: int) -> float:
+    """Rows for each unit of length from `first` up, or 0 if they fade out towards it."""
+    if before[-1] - before[first] < 3 * _EDGE_ROWS:
+        return 0.0
+    stop = max(int(before.searchsorted(before[first] + _EDGE_ROWS)), first + 2)
+    if stop >= len(values):
+        return 0.0
+    width = values[stop] - values[first]
+    near = before[stop] - before[first]
+    further = before[values.searchsorted(values[stop] + width * (1 - 1e-6))] - before[stop]
+    outermost, second = np.diff(before[first : first + 3])
+    fades = further > _FADING * near or second > 2 * _FADING * outermost + _EDGE_ROWS
+    return 0.0 if fades else float(near / width)
