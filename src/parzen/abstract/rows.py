@@ -8,7 +8,7 @@ import numpy as np
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.categories import factorise
 from parzen.data.columns import Column, column_for, label_of
-from parzen.data.sample import Sample, Unchecked, _take_column, checked, stack, unchecked
+from parzen.data.sample import Sample, Unchecked, take_column, checked, stack, unchecked
 from parzen.data.tables import Array, Table, table_of, values_of
 
 
@@ -45,7 +45,7 @@ def separated(data: Any, **given: Any) -> tuple[Table, list[Any]]:
     table, found = table_of(data, "data"), []
     for argument, value in given.items():
         if isinstance(value, str):
-            table, value = _take_column(table, value, argument)
+            table, value = take_column(table, value, argument)
         found.append(value)
     if not len(table.columns):
         raise ValueError("data has no columns to group; give at least one")

@@ -62,7 +62,7 @@ def _by_position(given: Any, dimension: int, argument: str) -> tuple[Table, tupl
         turned = ", so try its transpose" if array.shape[:1] == (dimension,) else ""
         wanted = "(m,)" if dimension == 1 else f"(m, {dimension})"
         raise ValueError(
-            f"{argument} has shape {array.shape} but the density is {dimension}-dimensional; "
+            f"{argument} has shape {array.shape} but the data are {dimension}-dimensional; "
             f"give shape {wanted}, with a row for each point{turned}"
         )
     return table_of_rows(array.reshape(-1, dimension)), array.shape[:-1]

@@ -93,7 +93,7 @@ def unchecked(data: Any, weights: Any, counts: Any, *, categories: Categories = 
     argument, given = ("weights", weights) if counts is None else ("counts", counts)
     table = table_of(data, "data")
     if isinstance(given, str):
-        table, given = _take_column(table, given, argument)
+        table, given = take_column(table, given, argument)
     numbers, columns = _numbers(table, categories)
     rows = _common_length(numbers, "data") if isinstance(numbers, list) else len(numbers)
     if not rows:
@@ -166,7 +166,7 @@ def repeated(sample: Sample, counts: Floats) -> Sample:
     return sample._replace(counts=counts, size=sample.mass**2 / float(np.sum(squares / counts)))
 
 
-def _take_column(table: Table, name: str, argument: str) -> tuple[Table, Any]:
+def take_column(table: Table, name: str, argument: str) -> tuple[Table, Any]:
     if name not in (table.names or ()):
         remedy = f"use one of {table.names}" if table.names else "give an array"
         raise ValueError(f"{argument}={name!r} is not a column of data; {remedy}")

@@ -8,7 +8,7 @@ import numpy as np
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.categories import Levels, factorise
 from parzen.data.columns import Column, label_of
-from parzen.data.sample import Unchecked, _take_column, checked, unchecked
+from parzen.data.sample import Unchecked, take_column, checked, unchecked
 from parzen.data.tables import Array, table_of
 
 
@@ -40,7 +40,7 @@ class Rows(NamedTuple):
 
 def labelled(data: Any, labels: Any, weights: Any, counts: Any) -> Labelled:
     if isinstance(labels, str):
-        table, labels = _take_column(table_of(data, "data"), labels, "labels")
+        table, labels = take_column(table_of(data, "data"), labels, "labels")
         data = dict(zip(table.names or (), table.columns, strict=True))
     if _is_one_block(data) and not isinstance(weights if counts is None else counts, str):
         source = unchecked(data.to_numpy(), weights, counts)
