@@ -12,7 +12,6 @@ from parzen.report.spelling import Spelling, share
 
 _POINTS, _MOST_BARS, _MARKED = 160, 120, 3
 _REACH = 1.0  # widths of the central 98% that stay in view on each side
-_LOG_SKEW = 6.0  # the upper tail's length over the lower's
 
 
 class Axis(NamedTuple):
@@ -43,18 +42,14 @@ class Chart(NamedTuple):
     """The scale, and what is out of view."""
 
 
-def axis_of(landmarks: Landmarks, spelling: Spelling) -> Axis:
+def axis_of(landmarks: Landmarks) -> Axis:
     """It leaves out strays and a far tail, which would squeeze the rest flat."""
-    values, ordered, step = landmarks.tally.values, landmarks.ordered, landmarks.step
+    values, step = landmarks.tally.values, landmarks.step
     below, above = landmarks.strays
     low, high = values[below], values[-1 - above]
-    first, lower, median, upper, last = landmarks.quantile([0.01, 0.05, 0.5, 0.95, 0.99])
-    positive = ordered[ordered.searchsorted(0, "right") :]
-    skewed = landmarks.line.logarithmic and upper - median > _LOG_SKEW * (median - lower)
-    if skewed and spelling.column.plain and low >= 0 and len(positive):
-        least = max(positive[len(positive) // 1000], low, high / 1e12)
-        if high > 100 * least and positive[len(positive) // 2] > 8 * step:
-            return Axis(float(max(least - step / 2, least / 2)), float(high + step / 2), True)
+    if 0 < (floor := landmarks.log_floor) < high:
+        return Axis(max(floor - step / 2, floor / 2), float(high + step / 2), True)
+    first, last = landmarks.quantile([0.01, 0.99])
     if last > first:
         reach = _REACH * (last - first)
         low = max(low, values[values.searchsorted(first - reach)])

@@ -85,7 +85,7 @@ def _fill_quantity(
 ) -> None:
     landmarks = landmarks_of(x, variable.column)
     spelling = spelling_of(variable.column, landmarks)
-    axis = None if quantities.has_few_values(landmarks) else axis_of(landmarks, spelling)
+    axis = None if quantities.has_few_values(landmarks) else axis_of(landmarks)
     quantities.sketch(profile, landmarks, spelling, axis)
     quantities.elaborate(profile, landmarks, spelling)
     parts = []

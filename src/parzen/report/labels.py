@@ -45,7 +45,9 @@ def note_levels(profile: Profile, counts: Integers, levels: Levels, order: list[
         subject = "Every value" if profile.count > 1 else "The only value"
         profile.note("constant", f"{subject} is {_quoted(levels[first])}.")
     elif counts[first] == counts[order[-1]]:
-        profile.note("levels", f"{len(order):,} values, with {counted(counts[first], 'row')} each.")
+        profile.note(
+            "levels", f"{len(order):,} values, with {counted(int(counts[first]), 'row')} each."
+        )
     else:
         profile.note(
             "levels",
@@ -54,7 +56,7 @@ def note_levels(profile: Profile, counts: Integers, levels: Levels, order: list[
         )
     rare = [at for at in order if counts[at] <= min(_RARE * profile.count, 5)]
     if 0 < len(rare) <= _SPOKEN and len(order) <= 4 * _DRAWN:
-        named = [f"{_quoted(levels[at])} ({counted(counts[at], 'row')})" for at in rare]
+        named = [f"{_quoted(levels[at])} ({counted(int(counts[at]), 'row')})" for at in rare]
         profile.note("rare", f"Hardly ever {series(named, 'or')}.", 1.2)
     spellings = defaultdict(list)
     for at in order:

@@ -19,28 +19,31 @@ def note_spikes(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
     profile.facts["spikes"] = [
         {"value": spelling.value(values[at]), "count": int(rows[at])} for at in places[:_LISTED]
     ]
-    named = places
+    named = places if len(places) <= _SPOKEN else places[:towering]
     if len(places) > _SPOKEN:  # among so many, a small one is no news
-        named = places[:towering][rows[places[:towering]] >= _NOTICEABLE * profile.count][:_SPOKEN]
+        named = named[rows[named] >= _NOTICEABLE * profile.count][:_SPOKEN]
+    lower, upper = landmarks.quantile([0.05, 0.95])
     for at in named.tolist():
-        count, value = rows[at], values[at]
-        ordinary = value == 0 and spelling.column.kind != "M"
-        if ordinary:
-            reading = ""
+        count, value, towers = rows[at], values[at], at in places[:towering]
+        reading, weight = ", far more than any value near it" * towers, 1.5 * towers
+        if value == 0 and spelling.column.kind != "M":
+            reading, weight = "", 1.5
         elif at in (0, len(values) - 1):
-            reading = f", the {'greatest' if at else 'least'} value: perhaps a limit or a code"
-        else:
-            reading = ", far more than any value near it" * (at in places[:towering])
-        weight = (1.5 if ordinary or not reading else 3) + count / profile.count
+            end = "greatest" if at else "least"
+            reading, weight = f", the {end} value: perhaps a limit or a code", 3
+        elif towers and not lower <= value <= upper:
+            weight = 3
+        elif at != places[0] and count < _HEAPED * profile.count:
+            weight = 0
         profile.note(
             "spike",
             f"{values_are(count)} exactly {spelling.exact(value)} "
             f"({share(count, profile.count)}){reading}.",
-            weight,
+            weight and weight + count / profile.count,
         )
     rest = places[~np.isin(places, named)]
     rest = rest[np.argsort(-rows[rest], kind="stable")]
-    if len(rest) > 1 and (heaped := rows[rest].sum()) >= _HEAPED * profile.count:
+    if len(rest) > 2 and (heaped := rows[rest].sum()) >= _HEAPED * profile.count:
         examples = series([spelling.exact(values[at]) for at in rest[:_SPOKEN]])
         profile.note(
             "heaping",

@@ -41,8 +41,9 @@ class Profile:
 
     def news(self, whole: "Profile") -> list[Finding]:
         """A group's notable findings on topics where the whole column has none."""
-        known = {finding.topic for finding in whole.findings if finding.weight}
-        return [found for found in self.findings if found.weight and found.topic not in known]
+        known = {finding.topic for finding in whole.findings}
+        known |= {"spike", "outliers"} if known & {"spike", "heaping", "outliers"} else set()
+        return [found for found in self.findings if found.weight > 2 and found.topic not in known]
 
     def to_dict(self) -> dict[str, Any]:
         head = {"name": self.name, "kind": self.kind, "count": self.count, "missing": self.missing}

@@ -13,9 +13,10 @@ from parzen.report.profile import Bar, Profile
 from parzen.report.spelling import Spelling, series, share
 
 _FEW_VALUES, _ENOUGH = 8, 20
-_MOST_BINS, _NAMED_MODES = 6, 4
+_MOST_BINS, _WIDE_BINS, _NAMED_MODES = 5, 20, 4
 _SKEWED, _VERY_SKEWED = 1.5, 4.0  # one tail's length over the other's
 _HEAVY = 5.5  # the central 98% over the central half; 3.45 for a normal
+_CLOSE = 0.05  # between two cdfs
 _FLAT = 1.35  # the highest over the lowest density
 
 
@@ -30,6 +31,7 @@ def sketch(profile: Profile, landmarks: Landmarks, spelling: Spelling, axis: Axi
     note_gaps(profile, landmarks, spelling)
     note_spikes(profile, landmarks, spelling)
     note_strays(profile, landmarks, spelling)
+    profile.facts["scale"] = "log" if landmarks.log_floor else "linear"
     profile.facts["modes"] = [spelling.estimate(x) for x in np.sort(landmarks.modes)]
     if axis:
         profile.chart = chart_of(landmarks, axis, spelling)
@@ -99,11 +101,19 @@ def _note_range(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
         text = f"Whole numbers from {first} to {last}"
     else:
         text = f"From {first} to {last}"
-        text += f", in steps of {spelling.length(step)}" if step else ", not rounded"
-    if spelling.column.kind != "M" and any(abrupt):
-        text += "; stops abruptly at " + (
-            "both ends" if all(abrupt) else first if abrupt[0] else last
-        )
+        if step and spelling.rounded:
+            text += f", in steps of {spelling.length(step)}"
+        elif len(values) < profile.count / 2:
+            text += f", with only {len(values):,} different values"
+    # A spike at an end has its own sentence, and a stop at 0 surprises nobody.
+    ends = zip((first, last), (0, len(values) - 1), abrupt, strict=True)
+    stops = [
+        name
+        for name, at, sharp in ends
+        if sharp and abs(values[at]) > near and at not in landmarks.spikes.places
+    ]
+    if stops and spelling.column.kind != "M" and not spelling.years:
+        text += f"; stops abruptly at {'both ends' if len(stops) > 1 else stops[0]}"
     profile.note("range", text + ".")
 
 
@@ -117,15 +127,18 @@ def _note_shape(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
     skew = "none" if lean < max(_SKEWED, chance) else "right" if ratio > 1 else "left"
     heavy = bool(top - bottom > _HEAVY * chance * (third - first + 2 * blur))
     profile.facts |= {"skew": skew, "heavy_tails": heavy}
-    parts = [_peaks_in_words(landmarks, spelling)]
-    if skew != "none" and spelling.column.kind != "M":
-        way, tail = ("high", upper) if skew == "right" else ("low", lower)
+    peaks, lone = _peaks_in_words(landmarks, spelling), len(landmarks.modes) == 1
+    parts = [peaks]
+    way, tail = ("high", upper) if skew == "right" else ("low", lower)
+    if skew == "none":
+        parts.append(("roughly symmetric" + ", with long tails" * heavy) * ("one peak" in peaks))
+    elif (
+        (lone or lean > _VERY_SKEWED) and spelling.column.kind != "M" and tail not in (bottom, top)
+    ):
         parts.append(
             f"{'strongly ' * bool(lean > _VERY_SKEWED)}skewed towards {way} values, with 5% "
             f"{'above' if skew == 'right' else 'below'} {spelling.near(tail)}"
         )
-    elif len(landmarks.modes) == 1 and parts[0].startswith("one") and skew == "none":
-        parts.append("roughly symmetric" + ", with long tails" * heavy)
     if text := "; ".join(filter(None, parts)):
         profile.note("shape", f"{text[0].upper()}{text[1:]}.")
     ordered = landmarks.ordered
@@ -137,25 +150,27 @@ def _note_shape(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
 
 def _peaks_in_words(landmarks: Landmarks, spelling: Spelling) -> str:
     (values, _, rows), line, modes = landmarks.tally, landmarks.line, landmarks.modes
-    commonest, count = int(rows.argmax()), len(landmarks.ordered)
-    if rows[commonest] > count / 3 and commonest not in landmarks.spikes.places and len(modes) < 2:
-        return f"{share(rows[commonest], count)} are {spelling.recorded(values[commonest])}"
-    if line.curve is None:
+    first, count, spikes = int(rows.argmax()), len(landmarks.ordered), landmarks.spikes
+    leads = rows[first] > max(count / 8, 2 * np.partition(rows, -2)[-2], _ENOUGH / 2)
+    if (leads or rows[first] > count / 3) and first not in spikes.places:
+        return f"{share(rows[first], count)} are {spelling.recorded(values[first])}"
+    if line.curve is None or rows[spikes.places[: spikes.towering]].sum() > count / 2:
         return ""
     curve = line.shape[0]
     edges = np.linspace(values[0] - landmarks.step / 2, values[-1] + landmarks.step / 2, 9)
-    heights = curve.between(edges[:-1], edges[1:])
-    if len(modes) == 1 and heights.max() < _FLAT * heights.min():
-        return "spread about evenly"
+    heights, passed = curve.between(edges[:-1], edges[1:]), curve.below(modes)[0]
     shown = np.sort(line.rounded(modes[:_NAMED_MODES]).clip(values[0], values[-1]))
-    places = series([spelling.near(x) for x in shown])
-    if len(modes) > _NAMED_MODES:
-        return f"{len(modes)} peaks, the largest near {places}"
+    places = series([*dict.fromkeys(map(spelling.near, shown))])
     if len(modes) > 1:
-        return f"{len(modes)} peaks, near {places}"
-    inside = 0.03 < curve.below(modes)[0] < 0.97
-    end = "low" if curve.below(modes)[0] < 0.5 else "high"
-    return f"one peak, near {places}" if inside else f"densest at the {end} end"
+        text = f"{len(modes)} peaks, {'the largest ' * (len(modes) > _NAMED_MODES)}near {places}"
+    elif heights.max() < _FLAT * heights.min():
+        text = "spread about evenly"
+    elif 0.03 < passed < 0.97:
+        text = f"one peak, near {places}"
+    else:
+        text = f"densest at the {'low' if passed < 0.5 else 'high'} end"
+    aside = rows[spikes.places[: spikes.towering]].sum() > count / 20
+    return "spikes aside, " * bool(aside) + text + " on a log scale" * bool(landmarks.log_floor)
 
 
 def _note_family(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> None:
@@ -167,7 +182,8 @@ def _note_family(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> 
         apart = "Spikes aside, the" if ranking.atoms else "The"
         profile.note("family", f"{apart} {best.family} distribution fits ({best.summary()}).")
     elif not ranking.fits and not profile.levels:
-        profile.note("family", f"No standard distribution fits; the closest is {best.family}.")
+        close = f"; {best.family} comes closest" * bool(ranking[best.family].distance < _CLOSE)
+        profile.note("family", f"No standard distribution fits{close}.")
 
 
 def _add_bins(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> None:
@@ -176,7 +192,10 @@ def _add_bins(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> Non
     inner = ordered[
         ordered.searchsorted(values[below]) : ordered.searchsorted(values[-1 - above], "right")
     ]
-    merged = merge_bins(inner)
+    # Heaps would each claim a narrow bin, so such a column starts from wide ones.
+    wide = np.unique(inner[np.linspace(0, len(inner) - 1, _WIDE_BINS + 1).astype(int)])
+    heaped = len(landmarks.spikes.places) > _MOST_BINS / 2 and len(wide) > _MOST_BINS
+    merged = merge_bins(inner, bins=wide if heaped else "auto")
     if merged.k > _MOST_BINS:
         merged = merged.cut(_MOST_BINS)
     cuts = np.unique(np.r_[0, ordered.searchsorted(merged.edges[1:-1]), len(ordered)]).tolist()

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parzen.compiled.jit import Integers
+from parzen.compiled.jit import Floats, Integers
 from parzen.data.sample import sample_of
+from parzen.densities.automatic.table.estimate import Table
 from parzen.densities.automatic.table.fitting import fit_table
 from parzen.densities.automatic.wishes import Wishes
 from parzen.densities.wording import counted
@@ -15,6 +16,8 @@ from parzen.report.variables import Variable
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SHOWN, _RANKED, _LEAST_ROWS = 5, 50, 30
+_FOR_ONE_COLUMN, _MOST_TRIED = 3, 500
+_UNLIKELY = 0.01
 _MOST_COLUMNS, _MOST_LEVELS = 24, 50
 _COMPLETE = 0.8  # of the rows, which columns with missing values may not reduce further
 _RARE = 0.005  # of a column, at each end
@@ -63,18 +66,25 @@ def unusual_rows(variables: list[Variable], profiles: list[Profile], lines: Any)
     points = np.stack([v.x[rows] for v in judged], axis=1)
     sample = sample_of(points)._replace(columns=tuple(v.column._replace(name=None) for v in judged))
     try:
-        found = fit_table(points, sample, [Wishes()] * len(judged), quick=True).unusual(_RANKED)
+        density = fit_table(points, sample, [Wishes()] * len(judged), quick=True)
+        found = density.unusual(_RANKED)
     except ValueError as error:
         return UnusualRows([], f"Unusual rows were not looked for: {label(error, 500)}.")
     names = [variable for variable in variables if variable.kind == "identifier"][:1]
     # Rows with the same odd value are one story, and the least likely of them tells it.
+    # Given the rest of its row, an outlier can seem fine if the row has another.
+    strays = {p.name: [stray["value"] for stray in p.facts.get("outliers", ())] for p in profiles}
     stories: dict[tuple[int, float], int] = {}
-    for row, axis in zip(rows[found.rows].tolist(), found.surprises.argmax(axis=1), strict=True):
-        stories.setdefault((axis, judged[axis].x[row]), row)
-    entries = [
-        _entry(row, judged[axis], names, judged, lines)
-        for (axis, _), row in [*stories.items()][:_SHOWN]
-    ]
+    for at, surprises in zip(found.rows.tolist(), found.surprises, strict=True):
+        far = [variable.value(rows[at]) in strays[variable.name] for variable in judged]
+        axis = int(np.lexsort([surprises, far])[-1])
+        if sum(axis == other for other, _ in stories) < _FOR_ONE_COLUMN:
+            stories.setdefault((axis, points[at, axis]), at)
+    entries = []
+    for (axis, _), at in [*stories.items()][:_SHOWN]:
+        likely = _likely_instead(density, points, at, axis, judged[axis].column.kind == "c")
+        reason = _reason(judged[axis], rows[at], None if likely is None else rows[likely])
+        entries.append(_entry(int(rows[at]), judged[axis], reason, names, judged, lines))
     total = len(judged[0].x)
     scope = [f"Judged on {len(judged)} of the {len(varied)} columns that vary."] * (
         len(judged) < len(varied)
@@ -97,8 +107,46 @@ def _complete(variables: list[Variable]) -> tuple[list[Variable], Integers]:
     return [variables[at] for at in sorted(chosen)], np.flatnonzero(kept)
 
 
+def _likely_instead(density: Table, points: Floats, at: int, axis: int, labels: bool) -> int | None:
+    """A row with the value that the rest of row `at` leads one to expect, if that is clear."""
+    tried = np.append(np.arange(0, len(points), 1 + len(points) // _MOST_TRIED), at)
+    values, firsts = np.unique(points[tried, axis], return_index=True)
+    trials, own = np.tile(points[at], (len(values), 1)), values.searchsorted(points[at, axis])
+    trials[:, axis] = values
+    logs = density._logpdf(trials)
+    if len(values) < 2 or not np.isfinite(logs.max()):
+        return None
+    chances = np.exp(logs - logs.max())
+    if labels:
+        return int(tried[firsts[logs.argmax()]]) if chances[own] < _UNLIKELY else None
+    chances *= np.minimum(np.diff(values, prepend=-np.inf), np.diff(values, append=np.inf))
+    passed = np.append(0, chances.cumsum()) / chances.sum()
+    if min(passed[own + 1], 1 - passed[own]) > _UNLIKELY:
+        return None
+    return int(tried[firsts[passed[1:].searchsorted(0.5)]])
+
+
+def _reason(blamed: Variable, row: int, likely: int | None) -> str:
+    x, few = blamed.x[row], max(_RARE * np.isfinite(blamed.x).sum(), 1)
+    remark = ""
+    if blamed.column.kind == "c":
+        remark = ", which is rare" * bool((blamed.x == x).sum() <= few)
+    elif (low := (blamed.x <= x).sum() <= few) or (blamed.x >= x).sum() <= few:
+        words = ("late", "early") if blamed.kind == "date" else ("high", "low")
+        remark = f", which is very {words[int(low)]}"
+    if likely is not None:
+        remark += f"; the rest of the row suggests {blamed.text(likely)}"
+    remark = remark or ", which seldom goes with the rest of the row"
+    return f"{label(blamed.name)} is {blamed.text(row)}{remark}."
+
+
 def _entry(
-    row: int, blamed: Variable, names: list[Variable], judged: list[Variable], lines: Any
+    row: int,
+    blamed: Variable,
+    reason: str,
+    names: list[Variable],
+    judged: list[Variable],
+    lines: Any,
 ) -> UnusualRow:
     line = None if lines is None else int(lines[row])
     place = f"Row {row + 1:,}" if line is None else f"Line {line:,}"
@@ -107,24 +155,16 @@ def _entry(
         for name in names
         if name.text(row) not in ("", str(row + 1))
     )
-    x, known = blamed.x[row], np.isfinite(blamed.x).sum()
-    ends = {"low": (blamed.x <= x).sum(), "high": (blamed.x >= x).sum()}
-    extreme = [way for way, count in ends.items() if count <= max(_RARE * known, 1)]
-    if blamed.column.kind == "c" or not extreme:
-        rare = blamed.column.kind == "c" and (blamed.x == x).sum() <= _RARE * known
-        why = "is rare" if rare else "is out of keeping with the rest of the row"
-    else:
-        words = {"low": "early", "high": "late"} if blamed.kind == "date" else {}
-        why = f"is very {words.get(extreme[0], extreme[0])}"
     shown = [*names, *judged]
     return UnusualRow(
         place,
-        f"{label(blamed.name)} = {blamed.text(row)} {why}.",
+        reason,
         [(label(variable.name), variable.text(row), variable is blamed) for variable in shown],
         {
             "row": row + 1,
             "line": line,
             "column": blamed.name,
+            "text": reason,
             "values": {variable.name: variable.value(row) for variable in shown},
         },
     )

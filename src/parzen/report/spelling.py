@@ -19,7 +19,7 @@ class Spelling(NamedTuple):
     column: Column
     grain: float = 0.0
     """Differences below this are not worth a digit in a figure that is only estimated."""
-    rounded: bool = True
+    rounded: bool = False
     """Whether the column's own values are short enough to be shown whole."""
     years: bool = False
 
@@ -42,11 +42,13 @@ class Spelling(NamedTuple):
             return str(value).replace("T", " ")
         if self.column.kind == "m":
             return self.length(x)
+        value = float(f"{value:.12g}") if isinstance(value, float) and not self.rounded else value
         return number(value).replace(",", "") if self.years else number(value)
 
     def recorded(self, x: float) -> str:
         """One of the column's values."""
-        return self.exact(x) if self.rounded else self.near(x)
+        short = self.rounded or x == float(f"{x:.5g}")
+        return self.exact(x) if short else self.finer().near(x)
 
     def near(self, x: float) -> str:
         return self.exact(self._to_grain(x, self.grain))
@@ -69,7 +71,7 @@ class Spelling(NamedTuple):
             unit = next((seconds for _, seconds in _UNITS if seconds <= grain), 1e-6)
             return unit * round((x + self.column.origin) / unit) - self.column.origin
         # Small values of a skewed column keep their own digits.
-        grain = min(grain, abs(x) / 10) if abs(x) > 1e-9 * grain and not self.years else grain
+        grain = min(grain, abs(x) / 10) if x and not self.years else grain
         return round(float(x), -math.floor(math.log10(grain))) + 0.0
 
 
@@ -80,12 +82,8 @@ def spelling_of(column: Column, landmarks: Landmarks) -> Spelling:
     years = column.plain and step >= 1 and low >= 1500 and high <= 2200
     if column.kind == "M" or years:
         grain = max(24 * grain if column.kind == "M" else 1, step)
-    short = all(x == float(f"{x:.8g}") for x in (low, high))
-    rounded = (
-        short
-        or column.kind == "M"
-        or bool(lattice and lattice.digits is not None and step > grain / 1e4)
-    )
+    written = bool(lattice and lattice.digits is not None and step > grain / 1e4)
+    rounded = written or (not column.plain and column.kind != "m")
     return Spelling(column, grain, rounded, bool(years))
 
 

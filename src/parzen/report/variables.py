@@ -41,7 +41,9 @@ class Variable(NamedTuple):
         if self.column.kind == "c" or self.kind == "identifier":
             return label(value)
         x = self.x[row]
-        return Spelling(self.column).exact(float(f"{x:.8g}") if self.column.plain and x % 1 else x)
+        return Spelling(self.column).exact(
+            float(f"{x:.{max(6, len(f'{x:.0f}') + 2)}g}") if self.column.plain and x % 1 else x
+        )
 
 
 def variables_of(table: Any, wanted: Collection[str]) -> list[Variable]:

@@ -8,6 +8,7 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.data.sample import sample_of
+from parzen.densities.automatic.drawing import normalised
 from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.line_fitting import fit_line
 from parzen.densities.automatic.peaks import supported_peaks
@@ -18,6 +19,7 @@ from parzen.selection.recording.tally import Tally, tally_of
 
 _DIP = 0.8  # of a peak's height, to which the curve must fall before a higher peak
 _LEAST_HILL = 0.02  # of the mass
+_LOG_SKEW = 8.0  # the upper tail's length over the lower's
 _SINGLE_PRECISION = 2e-7
 
 
@@ -33,8 +35,10 @@ class Landmarks(NamedTuple):
     spikes: Spikes
     gaps: list[Gap]
     strays: tuple[int, int]
+    log_floor: float
+    """The least value to show if the column is best seen on a log scale, and otherwise 0."""
     modes: Floats
-    """From the one with the most mass."""
+    """On that scale, from the one with the most mass."""
 
     def quantile(self, levels: Any) -> Any:
         return _quantile(self.ordered, levels)
@@ -55,9 +59,22 @@ def landmarks_of(x: Floats, column: Column) -> Landmarks:
         ordered = np.repeat(values, tally.rows.astype(np.int64))
     places = np.unique((values[:-1] / 2 + values[1:] / 2).searchsorted(atoms))
     quartiles, gaps = _quantile(ordered, [0.25, 0.5, 0.75]), find_gaps(tally, step)
-    spikes = rank_spikes(tally, places, quartiles)
-    strays, modes = find_strays(tally, quartiles[1]), _clear_modes(line, values, gaps)
-    return Landmarks(ordered, tally, line, step, spikes, gaps, strays, modes)
+    spikes = rank_spikes(tally, step, places, quartiles)
+    strays = find_strays(tally, quartiles[1])
+    floor = _log_floor(ordered, step) if line.logarithmic and column.plain else 0.0
+    modes = _clear_modes(line, values, gaps, floor)
+    return Landmarks(ordered, tally, line, step, spikes, gaps, strays, floor, modes)
+
+
+def _log_floor(ordered: Floats, step: float) -> float:
+    positive = ordered[ordered.searchsorted(0, "right") :]
+    if ordered[0] < 0 or not len(positive):
+        return 0.0
+    least, lower, median, upper, most = _quantile(positive, [0.002, 0.05, 0.5, 0.95, 0.998])
+    skewed = upper - median > _LOG_SKEW * (median - lower) and most > 100 * least
+    if not skewed or median < 8 * step:
+        return 0.0
+    return float(positive[positive.searchsorted(max(least / 10, median / 1e12))])
 
 
 def _quantile(ordered: Floats, levels: Any) -> Any:
@@ -67,11 +84,15 @@ def _quantile(ordered: Floats, levels: Any) -> Any:
     return low + (high - low) * (places % 1)
 
 
-def _clear_modes(line: Line, values: Floats, gaps: list[Gap]) -> Floats:
+def _clear_modes(line: Line, values: Floats, gaps: list[Gap], floor: float) -> Floats:
     """Supported peaks, less slight ones and those that are only the edge of a gap."""
     if line.curve is None:
         return np.empty(0)
     curve, size = line.shape
+    if floor:
+        shown = curve.nodes >= floor / 2
+        nodes, values = np.log(curve.nodes[shown]), np.log(np.maximum(values, floor))
+        curve = normalised(nodes, curve.logs[shown] + nodes)
     peaks, heights = supported_peaks(curve, size, False), np.exp(curve.logs - curve.logs.max())
     for gap in gaps:
         low, high = values[gap.after : gap.after + 2]
@@ -86,5 +107,6 @@ def _clear_modes(line: Line, values: Floats, gaps: list[Gap]) -> Floats:
         slight = (heights[valleys] > _DIP * heights[tops[lower]]) | (masses[lower] < _LEAST_HILL)
         if not slight.any():
             found = curve.nodes[tops[np.argsort(-masses, kind="stable")]]
-            return np.asarray(found.clip(values[0], values[-1]))
+            found = found.clip(values[0], values[-1])
+            return np.asarray(np.exp(found) if floor else found)
         tops = np.delete(tops, lower[slight][heights[tops[lower[slight]]].argmin()])

@@ -13,6 +13,7 @@ _FALSE_ALARMS = 1e-4  # for each column
 _SIDE, _FULL_SIDE = 24, 3  # distinct values
 _LEAST_LOST = 25.0  # rows
 _EDGE_ROWS, _FADING = 20, 2.5
+_LEAST_SIDE = 200  # rows; with fewer on both sides, two tails can look like edges
 _MOST_STRAYS, _STRAY_SHARE, _TAIL = 10, 0.05, 20
 _LEAST_LEAP, _STRAY_ALARMS = 1.8, 1e-3
 
@@ -36,9 +37,13 @@ def find_gaps(tally: Tally, step: float) -> list[Gap]:
     mirrored, after = -values[::-1], before[-1] - before[::-1]
     gaps = []
     for at in places.tolist():
-        rate = min(_edge(values, before, at + 1), _edge(mirrored, after, len(values) - 1 - at))
-        if rate:
-            gaps.append(Gap(at, rate * float(values[at + 1] - values[at] - step)))
+        if max(before[at + 1], before[-1] - before[at + 1]) < _LEAST_SIDE:
+            continue
+        edges = _edge(values, before, at + 1), _edge(mirrored, after, len(values) - 1 - at)
+        rates, fadings = zip(*edges, strict=True)
+        # On a slope one side rises as much as the other falls; in a valley both rise.
+        if max(fadings) <= _FADING and math.prod(fadings) <= _FADING:
+            gaps.append(Gap(at, min(rates) * float(values[at + 1] - values[at] - step)))
     return sorted(gaps, key=lambda gap: -gap.expected)
 
 
@@ -90,16 +95,15 @@ def _among_full_steps(tally: Tally, step: float) -> Integers:
     return np.asarray(at[found] + _FULL_SIDE)
 
 
-def _edge(values: Floats, before: Floats, first: int) -> float:
-    """Rows for each unit of length from `first` up, or 0 if they fade out towards it."""
-    if before[-1] - before[first] < 3 * _EDGE_ROWS:
-        return 0.0
+def _edge(values: Floats, before: Floats, first: int) -> tuple[float, float]:
+    """Rows for each unit of length from `first` up, and the factor by which that then grows."""
     stop = max(int(before.searchsorted(before[first] + _EDGE_ROWS)), first + 2)
-    if stop >= len(values):
-        return 0.0
+    if before[-1] - before[first] < 3 * _EDGE_ROWS or stop >= len(values):
+        return 0.0, math.inf
     width = values[stop] - values[first]
     near = before[stop] - before[first]
     further = before[values.searchsorted(values[stop] + width * (1 - 1e-6))] - before[stop]
     outermost, second = np.diff(before[first : first + 3])
-    fades = further > _FADING * near or second > 2 * _FADING * outermost + _EDGE_ROWS
-    return 0.0 if fades else float(near / width)
+    # Steps so coarse that the tail is within them show it in their first two counts.
+    sudden = second > _FADING * outermost + _EDGE_ROWS / 2
+    return float(near / width), math.inf if sudden else float(further / near)

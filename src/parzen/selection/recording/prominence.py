@@ -10,8 +10,10 @@ from parzen.selection.recording.tally import Tally
 
 _FALSE_ALARMS = 1e-4  # for each column
 _LEAST_RATIO, _TOWERING = 1.6, 2.5
-_SIDE, _WINDOW = 8, 25
+_SIDE, _WINDOW, _LEAST_ROWS = 8, 25, 7
 _STEEPEST = 0.93  # of a pole's power
+_CROWDED = 1e-9
+_TOUCHING = 12  # steps
 _MOST_RANKED = 2000
 
 
@@ -22,14 +24,20 @@ class Spikes(NamedTuple):
     """How many of the first also stand far above every other spike near them."""
 
 
-def rank_spikes(tally: Tally, atoms: Integers, quartiles: Floats) -> Spikes:
+def rank_spikes(tally: Tally, step: float, atoms: Integers, quartiles: Floats) -> Spikes:
     """A spike is judged against its rivals nearby, so one in a thin tail can come first."""
     values, _, rows = tally
-    if len(values) < 4 or not len(atoms):
+    if len(values) <= _SIDE or not len(atoms):
         return Spikes(atoms[:0], 0)
-    levels, bar = _smooth_levels(rows, atoms), math.log(len(values) / _FALSE_ALARMS)
+    # Beside a pole, values can be too close for arithmetic to keep apart.
+    spacings = np.diff(values[np.clip(atoms[:, None] + np.array([-1, 0, 1]), 0, len(values) - 1)])
+    atoms = atoms[
+        spacings.max(axis=1) > _CROWDED * np.ptp(values[[len(values) // 4, -len(values) // 4]])
+    ]
+    levels, bar = _smooth_levels(tally, step, atoms), math.log(len(values) / _FALSE_ALARMS)
     # A value is here because it occurred once, so only its repeats are evidence.
     sure = (rows[atoms] > _LEAST_RATIO * levels) & (_surprise(rows[atoms] - 1, levels - 1) > bar)
+    sure &= rows[atoms] >= _LEAST_ROWS
     places, rivals = atoms[sure], levels[sure]
     own, (first, median, third) = rows[places], quartiles
     reach = np.maximum((third - first) / 2, np.abs(values[places] - median) / 4)
@@ -53,12 +61,12 @@ def _surprise(observed: Floats, expected: Floats) -> Floats:
     return np.asarray(deviance + 0.5 * np.log1p(2 * math.pi * observed))
 
 
-def _smooth_levels(rows: Floats, at: Integers) -> Floats:
+def _smooth_levels(tally: Tally, step: float, at: Integers) -> Floats:
     """The most rows that a smooth density would give each value, even one with a pole there.
 
     Neighbours are the next distinct values, so rounding to significant digits makes no spike.
     """
-    nearest, rises = [], []
+    (values, _, rows), nearest, rises = tally, [], []
     for way in (-1, 1):
         others = at[:, None] + way * np.arange(1, _SIDE + 1)
         present = (others >= 0) & (others < len(rows))
@@ -66,20 +74,23 @@ def _smooth_levels(rows: Floats, at: Integers) -> Floats:
         near, far = side[:, :2].sum(axis=1), side[:, 2:].sum(axis=1)
         fall = _at_most(side[:, 0], side[:, 1])
         power = np.minimum(np.log(fall) / math.log(5 / 3), np.log(3 * _at_most(near, far)) / 1.1)
-        # Counts of 1 are those of values that happen to occur, and show no trend.
-        power = np.where(side[:, 0] > 1, power, 0.0)
+        # Counts of 1 far away are those of values that happen to occur, and show no trend.
+        touching = np.abs(values[others[:, 0] % len(rows)] - values[at]) < _TOUCHING * step
+        trending = (side[:, 0] > 1) | touching
+        power = np.where(trending, power, 0.0)
         rise = np.maximum(fall / 2 * (power > _STEEPEST), 1) / (
             2 ** (1 - power.clip(0, _STEEPEST)) - 1
         )
-        nearest.append(np.maximum(side[:, 0], np.median(side[:, :5], axis=1)))
+        level = np.maximum(side[:, 0], np.median(side[:, :5], axis=1))
+        nearest.append(level + np.sqrt(level) * trending)
         rises.append(np.where(present[:, 0], rise, np.inf))
     tied = np.append(0, np.cumsum(rows > 1))
     low, high = np.maximum(at - _WINDOW, 0), np.minimum(at + _WINDOW + 1, len(rows))
-    ties = 2 * np.maximum(tied[high] - tied[low] - 1, 0.25) / (high - low)
+    ties = 2 * (tied[high] - tied[low]) / (high - low)
     return np.asarray(np.maximum(np.maximum(*nearest) * np.minimum(*rises), 1 + ties))
 
 
 def _at_most(first: Floats, second: Floats) -> Floats:
-    """A ratio of counts, raised by its standard error."""
+    """A ratio of counts, raised by two standard errors."""
     first, second = first + 0.5, second + 0.5
-    return np.asarray(first / second * np.exp(np.sqrt(1 / first + 1 / second)))
+    return np.asarray(first / second * np.exp(2 * np.sqrt(1 / first + 1 / second)))
