@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.threads import lazy, run
 from parzen.data.extent import Box, extent
 from parzen.engine import sweep
+from parzen.engine.gpu.devices import on_host, place_of
 from parzen.engine.kdtree import LEAF
 from parzen.engine.lattice import design
 from parzen.engine.lattice.plan import plan_lattice
@@ -20,6 +22,9 @@ from parzen.engine.routes import Route, lattice_if_quicker
 from parzen.engine.tabulation import LineTable
 from parzen.engine.whitening import Whitening, gains_from_whitening
 from parzen.kernels import GAUSSIAN
+
+if TYPE_CHECKING:
+    from parzen.engine.gpu.route import GpuSum
 
 _FEW_QUERIES = 4096
 _VALUES_PER_PART = 1 << 18
@@ -46,6 +51,8 @@ class KernelSum:
         """
         if not len(queries):
             return np.empty(0)
+        if self._mixture.device != "cpu":
+            return self._on_gpu(queries, accuracy)
         box = box or extent(queries)
         if box is None:
             out = np.where(np.isnan(queries).any(axis=1), np.nan, -np.inf)
@@ -66,6 +73,8 @@ class KernelSum:
         """The mixture's logarithm at each of its points, without that point's own term."""
         mixture = self._mixture
         count, dimension = mixture.points.shape
+        if mixture.device != "cpu":
+            return self._on_gpu(mixture.points, accuracy, np.arange(count))
         out, lonely = np.empty(count), np.ones(count, bool)
         if dimension <= 3 and count > 2000 and accuracy.rtol:
             # Subtracting the term magnifies the error at most eightfold, or it is not done.
@@ -81,6 +90,8 @@ class KernelSum:
         """The logarithm at each finite query, without the term of the point in `rows`."""
         if not len(queries):
             return np.empty(0)
+        if self._mixture.device != "cpu":
+            return self._on_gpu(queries, accuracy, rows)
         prune = worth_a_tree(self._mixture, len(queries))
         return self._pairs.log_sums(queries, accuracy, prune, left_out=rows)
 
@@ -122,6 +133,17 @@ class KernelSum:
             moment = mixture._replace(weights=weights / top, mass=float(weights.sum()) / top)
             offsets[:, axis] -= top * np.exp(KernelSum(moment).log_sums(queries, tight) - logs)
         return logs, mixture.pull(offsets)
+
+    @lazy
+    def gpu(self) -> "GpuSum":
+        """The route for a mixture on a GPU, whose answers stay there."""
+        place_of(self._mixture.device)  # an unpickled mixture may lack what it needs
+        from parzen.engine.gpu.route import GpuSum
+
+        return GpuSum(self._mixture)
+
+    def _on_gpu(self, queries: Floats, accuracy: Accuracy, rows: Integers | None = None) -> Floats:
+        return np.asarray(on_host(self.gpu.log_sums(queries, accuracy.rtol, rows), "points"))
 
     def _by_whitening(
         self, queries: Floats, box: Box, accuracy: Accuracy, route: Route | None

@@ -30,6 +30,8 @@ class Mixture(NamedTuple):
     log_factor: float
     factors: Floats | None = None
     """If given, each point's term is wider by its factor, and lower so that it keeps its mass."""
+    device: str = "cpu"
+    """Where it is summed. On a GPU, `points` may be a tensor there."""
 
     def log_heights(self) -> Floats:
         """The logarithm of each term at its own point, without `log_factor`."""
@@ -75,6 +77,7 @@ def mixture_of(
     widths: list[float],
     shear: Floats | None = None,
     factors: Floats | None = None,
+    device: str = "cpu",
 ) -> Mixture:
     """The kernel density estimate of a sample."""
     points, box = sample.points, sample.box
@@ -85,7 +88,7 @@ def mixture_of(
         log_volume = kernel.log_volume(len(widths)) + math.fsum(map(math.log, widths))
     log_factor = -math.log(sample.mass) - log_volume
     return Mixture(
-        points, sample.weights, sample.mass, box, kernel, widths, shear, log_factor, factors
+        points, sample.weights, sample.mass, box, kernel, widths, shear, log_factor, factors, device
     )
 
 

@@ -11,6 +11,7 @@ from parzen.compiled.jit import Floats
 from parzen.data.ranges import length_of
 from parzen.data.sample import Sample, sample_of
 from parzen.data.tables import array_of
+from parzen.engine.gpu.devices import device_named, on_host
 from parzen.kernels import Kernel, kernel_named
 from parzen.selection.limits import LEAST, MOST, out_of_range, within_limits
 
@@ -32,6 +33,7 @@ def bandwidth(
     metric: str = "euclidean",
     weights: Any = None,
     counts: Any = None,
+    device: Any = "cpu",
 ) -> float | Floats:
     """The bandwidth that a rule chooses, in a form that `kde` accepts.
 
@@ -48,20 +50,25 @@ def bandwidth(
         In any dimension "auto", "scott", "silverman", "lscv" or "mlcv"; in up to six "plugin"; for
         one variable also "sj", "isj" or "bcv". On the sphere "auto", "scott", "silverman" or
         "mlcv".
+    device
+        As for `kde`. "mlcv" makes its sums there, and finds the same bandwidth.
 
     >>> round(bandwidth([0, 1, 2], "scott", counts=[100, 300, 100]), 6)
     0.182671
     """
     if not isinstance(rule, str):
         raise TypeError(f"rule={rule!r} is not a name; give one such as 'auto'")
+    if (device := device_named(device)) != "cpu":
+        data, weights = on_host(data, "data"), on_host(weights, "weights")
+        counts = on_host(counts, "counts")
     sample = sample_of(data, weights, counts)
-    chosen = bandwidth_for(sample, rule, kernel_named(kernel, metric, len(sample.columns)))
+    chosen = bandwidth_for(sample, rule, kernel_named(kernel, metric, len(sample.columns)), device)
     if chosen.rule != rule:
         warnings.warn(f"the bandwidth is from another rule: {chosen.rule}", stacklevel=2)
     return chosen.value
 
 
-def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
+def bandwidth_for(sample: Sample, given: Any, kernel: Kernel, device: str = "cpu") -> Bandwidth:
     dimension, rule = len(sample.columns), None
     if type(given) is float and LEAST < given < MOST:
         return Bandwidth(given, [given] * dimension, None)
@@ -69,7 +76,7 @@ def bandwidth_for(sample: Sample, given: Any, kernel: Kernel) -> Bandwidth:
     if isinstance(given, str):
         from parzen.selection.rules import choose
 
-        gaussian, rule = choose(sample, given, on_sphere)
+        gaussian, rule = choose(sample, given, on_sphere, device)
         value = gaussian / kernel.deviation(dimension) ** (2 if gaussian.ndim == 2 else 1)
     else:
         value = _numbers(given, sample)

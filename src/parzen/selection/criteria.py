@@ -18,13 +18,15 @@ def _flat_volume(log_widths: Floats) -> tuple[float, Floats]:
     return float((log_widths + math.log(2 * math.pi) / 2).sum()), np.ones(len(log_widths))
 
 
-def likelihood_loss(rows: Rows, background: Floats, volume: Volume = _flat_volume) -> Criterion:
+def likelihood_loss(
+    rows: Rows, background: Floats, device: str = "cpu", volume: Volume = _flat_volume
+) -> Criterion:
     """Minus the mean leave-one-out log-density, with the log `background` density added to it."""
-    near, log_tied = Neighbourhoods(rows.points, rows.shares), _log(rows.shares - rows.own)
+    near, log_tied = _neighbourhoods(rows, device), _log(rows.shares - rows.own)
     log_rest = np.log1p(-rows.own)
 
     def loss(log_widths: Floats) -> tuple[float, Floats]:
-        others, squares = near.at(np.exp(log_widths))
+        others, squares = near(np.exp(log_widths))
         log_volume, growth = volume(log_widths)
         sums = np.logaddexp(others, log_tied)
         logs = sums - log_rest - log_volume
@@ -82,6 +84,14 @@ def in_proportion(base: Floats, criterion: Criterion) -> Criterion:
         return value / len(base), slope.mean(keepdims=True)
 
     return loss
+
+
+def _neighbourhoods(rows: Rows, device: str) -> Callable[[Floats], tuple[Floats, Floats]]:
+    if device == "cpu":
+        return Neighbourhoods(rows.points, rows.shares).at
+    from parzen.engine.gpu.neighbourhoods import GpuNeighbourhoods
+
+    return GpuNeighbourhoods(rows.points, rows.shares, device).at
 
 
 def _log(shares: Floats) -> Floats:

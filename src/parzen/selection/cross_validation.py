@@ -59,7 +59,7 @@ def biased(line: Line) -> float:
     raise NoAnswer("has no minimum")
 
 
-def likelihood(line: Line) -> float:
+def likelihood(line: Line, device: str = "cpu") -> float:
     """The maximum of the leave-one-out likelihood."""
     _require_pairs(line)
     values, masses, _ = line.distinct.column
@@ -71,7 +71,9 @@ def likelihood(line: Line) -> float:
         log_tied, log_rest = np.log(np.maximum(shares - own, 0)), np.log1p(-own)
 
     def loss(h: float) -> float:
-        others = KernelSum(mixture_of(sample, GAUSSIAN, [h])).leave_one_out(_ACCURACY)
+        others = KernelSum(mixture_of(sample, GAUSSIAN, [h], device=device)).leave_one_out(
+            _ACCURACY
+        )
         logs = np.logaddexp(others, log_tied + math.log(own_roughness(0, h))) - log_rest
         return -float((shares * np.logaddexp(logs, background)).sum())
 

@@ -108,8 +108,8 @@ class Joint:
         found = np.exp(log_widths) * self.rows.narrowing(len(log_widths))
         return np.asarray(np.maximum(found * self.units, self.least))
 
-    def likelihood(self) -> Criterion:
-        return likelihood_loss(self.rows, log_background(self.rows.points, self.rows.size))
+    def likelihood(self, device: str = "cpu") -> Criterion:
+        return likelihood_loss(self.rows, log_background(self.rows.points, self.rows.size), device)
 
 
 def normal_guess(spreads: Floats, rows: Rows, dimension: int) -> Floats:
@@ -158,10 +158,10 @@ def automatic(sample: Sample) -> Floats:
     )
 
 
-def likelihood(sample: Sample) -> Floats:
+def likelihood(sample: Sample, device: str = "cpu") -> Floats:
     joint = Joint(sample, THOROUGH_ROWS)
     require_neighbours(joint.rows)
-    return joint.widths(minimise(joint.likelihood(), joint.guess, joint.floor))
+    return joint.widths(minimise(joint.likelihood(device), joint.guess, joint.floor))
 
 
 def least_squares(sample: Sample) -> Floats:

@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ class Choice(NamedTuple):
     """The rule that gave it, and why if it is not the one asked for."""
 
 
-def choose(sample: Sample, rule: str, on_sphere: bool = False) -> Choice:
+def choose(sample: Sample, rule: str, on_sphere: bool = False, device: str = "cpu") -> Choice:
     if rule not in RULES:
         raise ValueError(
             f"bandwidth rule {rule!r} is unknown; use one of {', '.join(RULES)}, or give a number"
@@ -51,14 +52,14 @@ def choose(sample: Sample, rule: str, on_sphere: bool = False) -> Choice:
         _require_spread(sample, rule)
     apply = _on_sphere if on_sphere else _on_line if len(sample.columns) == 1 else _jointly
     try:
-        return Choice(_usable(apply(sample, rule)), rule)
+        return Choice(_usable(apply(sample, rule, device)), rule)
     except cross_validation.Oversmoothed as reason:
         bound, _ = choose_on_line(sample, cross_validation.oversmoothed)
         return Choice(np.array([bound]), f"oversmoothed, as {rule} {reason}")
     except NoAnswer as reason:
         for other in () if rule in _FORMULAS else ("auto", "silverman", "scott"):
             with contextlib.suppress(NoAnswer):
-                return Choice(_usable(apply(sample, other)), f"{other}, as {rule} {reason}")
+                return Choice(_usable(apply(sample, other, device)), f"{other}, as {rule} {reason}")
     raise out_of_range(rule)
 
 
@@ -68,15 +69,16 @@ def _usable(found: Floats) -> Floats:
     return found
 
 
-def _on_line(sample: Sample, rule: str) -> Floats:
+def _on_line(sample: Sample, rule: str, device: str) -> Floats:
     if rule == "scott":
         return deviations(sample) * _scott_factor(sample)
     if rule == "silverman":
         return 0.9 * robust_deviations(sample, 1.34) * _scott_factor(sample)
-    return np.array([choose_on_line(sample, _ON_A_LINE[rule])[0]])
+    likelihood = partial(cross_validation.likelihood, device=device)
+    return np.array([choose_on_line(sample, likelihood if rule == "mlcv" else _ON_A_LINE[rule])[0]])
 
 
-def _jointly(sample: Sample, rule: str) -> Floats:
+def _jointly(sample: Sample, rule: str, device: str) -> Floats:
     dimension = len(sample.columns)
     if rule in _FORMULAS:
         factor = 1.0 if rule == "scott" else (4 / (dimension + 2)) ** (1 / (dimension + 4))
@@ -94,10 +96,10 @@ def _jointly(sample: Sample, rule: str) -> Floats:
             f"bandwidth rule 'plugin' is for at most {MOST_DIMENSIONS} variables, and data has "
             f"{dimension}; use auto or mlcv"
         )
-    return _JOINT[rule](sample)
+    return joint.likelihood(sample, device) if rule == "mlcv" else _JOINT[rule](sample)
 
 
-def _on_sphere(sample: Sample, rule: str) -> Floats:
+def _on_sphere(sample: Sample, rule: str, device: str) -> Floats:
     deviation = spherical.deviation(sample)
     if rule in _FORMULAS:  # which agree in two dimensions
         return np.array(deviation * _scott_factor(sample))
@@ -106,7 +108,8 @@ def _on_sphere(sample: Sample, rule: str) -> Floats:
             f"bandwidth rule {rule!r} does not work with metric='haversine'; "
             "use one of auto, mlcv, scott, silverman"
         )
-    return np.array(spherical.likelihood(sample, quick=rule == "auto"))
+    quick = rule == "auto"
+    return np.array(spherical.likelihood(sample, quick, "cpu" if quick else device))
 
 
 def _scott_factor(sample: Sample) -> float:

@@ -39,7 +39,7 @@ def deviation(sample: Sample) -> float:
     return math.sqrt(variance / unshared(sample))
 
 
-def likelihood(sample: Sample, quick: bool) -> float:
+def likelihood(sample: Sample, quick: bool, device: str) -> float:
     """The width of the von Mises–Fisher kernel of greatest leave-one-out likelihood.
 
     `quick` looks at fewer rows, and is tempered as `auto` is in flat space.
@@ -52,7 +52,7 @@ def likelihood(sample: Sample, quick: bool) -> float:
     require_neighbours(rows)
     normal, guess = normal_guess(np.array(_spreads(rows.points))[:, None], rows, 2)
     background = np.full(len(rows.points), math.log(CONTAMINATION / (4 * math.pi * rows.size)))
-    loss = in_proportion(np.zeros(3), likelihood_loss(rows, background, _volume))
+    loss = in_proportion(np.zeros(3), likelihood_loss(rows, background, device, _volume))
     floor = log_floor(np.array([least]))
     if quick:
         # The loss is for one axis of three, so the rows say three times as much as it shows.

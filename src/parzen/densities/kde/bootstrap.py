@@ -41,9 +41,10 @@ def reweightings(model: Model, count: int, rng: np.random.Generator) -> Iterator
     rows = 1 / np.bincount(groups, shares**2 / (1 if sample.counts is None else sample.counts))
     centres = x[firsts] + np.bincount(groups, shares * (x - x[firsts][groups]))
     merged = model._replace(
+        device="cpu",  # these sums are many and small
         factors=None
         if model.factors is None
-        else np.bincount(groups, shares * factors).astype(np.float64)
+        else np.bincount(groups, shares * factors).astype(np.float64),
     )
     for copy in range(count + 1):
         drawn = masses * rng.gamma(rows) / rows if copy else masses

@@ -25,6 +25,7 @@ from parzen.densities.storage import State
 from parzen.engine import sphere
 from parzen.engine.alias import Picker
 from parzen.engine.cumulative.boxes import Boxes
+from parzen.engine.gpu.devices import detached, is_tensor, on_device, on_host, rows_in
 from parzen.engine.kernel_sum import KernelSum
 from parzen.engine.mixture import Accuracy
 from parzen.engine.tabulation import FEW_QUERIES, LineTable
@@ -89,6 +90,11 @@ class KernelDensity(Density):
         return self._model.rtol
 
     @property
+    def device(self) -> str:
+        """Where the kernel sums are made."""
+        return self._model.device
+
+    @property
     def factors(self) -> Floats | None:
         """If the estimate is adaptive, each fitted row's factor on the bandwidth."""
         return None if self._model.factors is None else self._model.factors.copy()
@@ -103,6 +109,25 @@ class KernelDensity(Density):
         """Where in the input each fitted row was. Missing and weightless rows are not fitted."""
         sample = self._model.sample
         return np.arange(len(sample.points)) if sample.kept is None else np.flatnonzero(sample.kept)
+
+    def logpdf(self, points: Any) -> Any:
+        """See `Density.logpdf`. With a GPU, a tensor gives a float64 tensor on its own device."""
+        if not self._answers_in_kind(points):
+            return super().logpdf(points)
+        rows, sums = rows_in(detached(points, "points")), self._built.sums
+        as_given = self.metric != "haversine" and all(column.plain for column in self._columns)
+        if (
+            rows is None
+            or rows.shape[1] != self.dimension
+            or not as_given
+            or isinstance(sums, Folded)
+        ):
+            return on_device(super().logpdf(on_host(points, "points")), points.device)
+        return sums.gpu.log_sums(rows, self.rtol).to(points.device)
+
+    def pdf(self, points: Any) -> Any:
+        """The density at each point. See `logpdf`, which does not underflow."""
+        return self.logpdf(points).exp_() if self._answers_in_kind(points) else super().pdf(points)
 
     def leave_one_out(self) -> Floats:
         """The log-density of each fitted row (see `rows`) under the estimate made without it.
@@ -174,6 +199,9 @@ class KernelDensity(Density):
 
     def __reduce__(self) -> tuple[object, ...]:
         return KernelDensity, (self._model,)
+
+    def _answers_in_kind(self, points: Any) -> bool:
+        return self.device != "cpu" and is_tensor(points)
 
     def _needs_gaussian(self, question: str) -> None:
         if self.dimension > 1 and self._model.kernel is not GAUSSIAN:
@@ -299,7 +327,7 @@ class KernelDensity(Density):
         return layout.kinks(self._model)
 
     def _state(self) -> State:
-        sample, _, bandwidth, rtol, domain, factors = self._model
+        sample, _, bandwidth, rtol, domain, factors, _ = self._model
         repeats_only = sample.counts is not None and sample.size == sample.n
         masses = {"weights": None if repeats_only else sample.weights, "counts": sample.counts}
         arrays: dict[str, Any] = {

@@ -14,7 +14,9 @@ from parzen.data.tables import values_of
 from parzen.densities.kde.domain import Axis, Domain, check_images, domain_of, fold
 from parzen.densities.kde.estimate import KernelDensity
 from parzen.densities.kde.model import Model
+from parzen.densities.kde.tensors import TensorDensity, sample_on
 from parzen.densities.storage import State
+from parzen.engine.gpu.devices import device_named, is_tensor, on_host
 from parzen.kernels import kernel_named
 from parzen.selection.bandwidths import bandwidth_for
 
@@ -31,6 +33,7 @@ def kde(
     weights: Any = None,
     counts: Any = None,
     rtol: float = 1e-6,
+    device: Any = "cpu",
 ) -> KernelDensity:
     """The kernel density estimate 1/(n·hᵈ) Σ K((x − xᵢ)/h).
 
@@ -61,6 +64,9 @@ def kde(
     rtol
         `logpdf` is within this of the exact logarithm at every point, however far from the data.
         0 asks for rounding error only.
+    device
+        "cuda", or one GPU such as "cuda:1", makes the kernel sums there. It needs the extra `gpu`.
+        A tensor of data on that GPU is referred to, not copied.
 
     >>> d = kde([4, 5, 5, 6, 12, 14, 15, 15, 16, 17], bandwidth=4, kernel="hypercube")
     >>> d.pdf([3, 10, 15]).round(6).tolist()
@@ -68,7 +74,13 @@ def kde(
     """
     if not (isinstance(rtol, (float, Real)) and 0 <= rtol < 1):
         raise ValueError(f"rtol={rtol!r} is not a tolerance; give a number from 0 to below 1")
-    sample = for_rule = sample_of(data, weights, counts)
+    device = device_named(device)
+    if device != "cpu":
+        bandwidth, adaptive = on_host(bandwidth, "bandwidth"), on_host(adaptive, "adaptive")
+    # The others read the rows on the host.
+    plain = bounds is None and period is None and adaptive is False and metric != "haversine"
+    in_place = plain and not isinstance(bandwidth, str)
+    sample = for_rule = sample_on(device, data, weights, counts, in_place)
     shape = kernel_named(kernel, metric, len(sample.columns))
     domain = None if bounds is None and period is None else domain_of(bounds, period, sample)
     if domain and any(axis.periodic for axis in domain):
@@ -78,9 +90,12 @@ def kde(
             if isinstance(bandwidth, str)
             else sample
         )
-    model = Model(sample, shape, bandwidth_for(for_rule, bandwidth, shape), float(rtol), domain)
+    chosen = bandwidth_for(for_rule, bandwidth, shape, device)
+    model = Model(sample, shape, chosen, float(rtol), domain, device=device)
     if adaptive is not False:
         model = model._replace(factors=_factors(adaptive, model))
+    if device != "cpu" and is_tensor(data):
+        return TensorDensity(_checked(model), data.device)
     return KernelDensity(_checked(model))
 
 

@@ -23,12 +23,12 @@ class Model(NamedTuple):
     rtol: float
     domain: Domain | None = None
     factors: Floats | None = None
+    device: str = "cpu"
 
     def mixture(self) -> Mixture:
         """The sum of kernels, before it is folded into the domain."""
-        return mixture_of(
-            self.sample, self.kernel, self.bandwidth.widths, self.bandwidth.shear, self.factors
-        )
+        widths, shear = self.bandwidth.widths, self.bandwidth.shear
+        return mixture_of(self.sample, self.kernel, widths, shear, self.factors, self.device)
 
     def root(self) -> Floats:
         return root_of(self.bandwidth.widths, self.bandwidth.shear)
@@ -117,7 +117,13 @@ class Model(NamedTuple):
         domain = self.domain and tuple(self.domain[axis] for axis in axes)
         domain = domain if domain and not all(axis.free for axis in domain) else None
         return Model(
-            sample, GAUSSIAN, bandwidth_for(sample, value, GAUSSIAN), self.rtol, domain, factors
+            sample,
+            GAUSSIAN,
+            bandwidth_for(sample, value, GAUSSIAN),
+            self.rtol,
+            domain,
+            factors,
+            self.device,
         )
 
     def _log_terms(self, point: Floats) -> Floats:

@@ -20,6 +20,7 @@ def describe(model: Model) -> str:
         f"bandwidth {'matrix' if np.ndim(bandwidth.value) == 2 else width}"
         + f" ({bandwidth.rule})" * bool(bandwidth.rule),
         "adaptive" * (model.factors is not None),
+        f"summed on {model.device}" * (model.device != "cpu"),
     ]
     where = "on " + listed([*map(_span, model.domain, columns)]) if model.domain else ""
     size = sizes(sample.n, sample.missing, effective=sample.size)

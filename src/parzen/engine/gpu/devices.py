@@ -1,0 +1,86 @@
+"""Check a user's `device`, and move values to it and from it."""
+
+import re
+import sys
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+Tensor = Any
+
+_OLDEST = (8, 0)  # the first compute capability with float64 tensor cores
+
+
+def device_named(device: Any) -> str:
+    """The name of a device that can be used here. A `torch.device` will do for a name."""
+    name = str(device)
+    if name != "cpu":
+        if not re.fullmatch(r"cuda(:(0|[1-9][0-9]?))?", name):
+            raise ValueError(f"device={device!r} is unknown; use 'cpu', 'cuda' or 'cuda:1'")
+        place_of(name)
+    return name
+
+
+def place_of(name: str) -> Any:
+    """The `torch.device` for a GPU's name, or an error that says what is missing."""
+    if absent := [package for package in ("torch", "triton") if not find_spec(package)]:
+        raise ImportError(
+            f"device={name!r} needs {' and '.join(absent)}; install parzen with the extra 'gpu', "
+            "or use device='cpu'"
+        )
+    import torch
+    import triton
+
+    if triton.knobs.runtime.interpret:  # the user has asked Triton to run its kernels in NumPy
+        return torch.device("cpu")
+    index = torch.device(name).index
+    if torch.version.cuda is None:
+        lack = f"PyTorch {torch.__version__} was built without CUDA; install a build with it"
+    elif not torch.cuda.is_available():
+        lack = "PyTorch finds none; check the driver and CUDA_VISIBLE_DEVICES"
+    elif (index or 0) >= (count := torch.cuda.device_count()):
+        lack = f"the last one here is 'cuda:{count - 1}'; name one of those"
+    elif torch.cuda.get_device_capability(index) < _OLDEST:
+        lack = f"the {torch.cuda.get_device_name(index)} is older than Ampere; use a newer one"
+    else:
+        return torch.device("cuda", torch.cuda.current_device() if index is None else index)
+    raise RuntimeError(f"device={name!r} needs an NVIDIA GPU, but {lack}, or use device='cpu'")
+
+
+def is_tensor(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def detached(tensor: Tensor, argument: str) -> Tensor:
+    """Refuse to drop a gradient that the caller may be counting on."""
+    if tensor.requires_grad and sys.modules["torch"].is_grad_enabled():
+        raise ValueError(
+            f"{argument} requires a gradient, and parzen passes none back; give {argument}.detach()"
+        )
+    return tensor.detach()
+
+
+def on_host(value: Any, argument: str) -> Any:
+    """A tensor as a NumPy array, and anything else as it is."""
+    if not is_tensor(value):
+        return value
+    tensor = detached(value, argument).cpu()
+    short = tensor.is_floating_point() and tensor.itemsize < 4  # NumPy lacks most such types
+    return (tensor.float() if short else tensor).numpy(force=True)
+
+
+def on_device(values: Any, place: Any) -> Tensor:
+    """A tensor is moved only if it is elsewhere. Numbers keep NumPy's type for them."""
+    if is_tensor(values):
+        return values.to(place)
+    # A copy, as PyTorch takes no array that is read-only or runs backwards.
+    return sys.modules["torch"].from_numpy(np.array(values, order="C")).to(place)
+
+
+def rows_in(tensor: Tensor) -> Tensor | None:
+    """A vector or a matrix of ordinary floats as rows, or None for any other tensor."""
+    floats = tensor.is_floating_point() and tensor.itemsize > 1 and not tensor.is_sparse
+    if not (floats and tensor.ndim in (1, 2) and tensor.numel()):
+        return None
+    return tensor if tensor.ndim == 2 else tensor[:, None]
