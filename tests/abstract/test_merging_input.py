@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -116,6 +117,72 @@ def test_a_table_from_rows_equals_its_crosstab():
     assert merge_table(crosstab, (None, 2)).table.shape == (6, 2)
 
 
+def test_margins_are_not_levels():
+    crosstab = pd.crosstab(LEVELS, COUNTS, margins=True)
+    expected = repr(merge_table(crosstab.iloc[:-1, :-1], (3, 2)))
+    for given in (crosstab, crosstab.iloc[:-1], crosstab.reset_index()):
+        assert repr(merge_table(given, (3, 2))) == expected
+    crosstab.loc["All", 0] += 1
+    assert merge_table(crosstab).levels[-1] == "All"
+
+
+def test_numbers_can_name_the_rows_of_a_table():
+    table = pl.DataFrame({"age": [17, 18, 19], "x": [9, 8, 1], "y": [1, 2, 9]})
+    found = merge_table(table, 2, index="age", ordered=True)
+    assert (found.labels, found.table.tolist()) == (("17 to 18", "19"), [[17, 3], [1, 9]])
+    assert merge_table(table, 2, index=False).n == 84
+
+
+@pytest.mark.parametrize("cost", ["chi2", "likelihood"])
+@pytest.mark.parametrize("unit", [1e-120, 1e-3, 1e90])
+def test_the_scale_of_a_table_changes_no_merge(cost, unit):
+    counts = np.array([[10, 20], [300, 10], [11, 19], [1e-170, 0], [0, 1e-170]])
+    found, expected = (merge_table(counts * each, cost=cost) for each in (unit, 1))
+    assert found.groups == expected.groups == ((0, 2, 3, 4), (1,))
+    assert found.trace.cost / unit == pytest.approx(expected.trace.cost)
+    assert merge_table(counts * unit, (2, 2), cost=cost).cut("auto").k == (2, 2)
+
+
+@pytest.mark.parametrize(
+    "bands",
+    [
+        ["<5", "5-9", "10-14", "100+"],
+        ["Under $5,000", "$5,000-9,999", "$10,000 to 20,000", "over $20,000"],
+        ["(-inf,-5]", "(-5,100]", "(100,900]", "(900,1000]"],
+        ["A2", "A10", "B1", "B2"],
+    ],
+)
+def test_ordered_bands_are_read_by_their_numbers(bands):
+    x, y = np.repeat(bands, 2), np.array([0, 0, 0, 0, 1, 1, 1, 1])
+    for found in (
+        merge_levels(x, y, 2, ordered=True),
+        merge_table(x, 2, response=y, ordered=True),
+        merge_table(pd.crosstab(x, y), 2, ordered=True),
+    ):
+        assert found.groups == (tuple(bands[:2]), tuple(bands[2:]))
+        assert found.transform(x).tolist() == y.tolist()
+
+
+@pytest.mark.parametrize("levels", [["a"], ["a", "b"]])
+def test_a_summary_by_pandas_is_a_hierarchy(levels):
+    rows = pd.DataFrame({"a": LEVELS, "b": COUNTS, "sales": X[:, 0] ** 2})
+    assert repr(balance(rows.groupby(levels).size(), 9)) == repr(balance(rows[levels], 9))
+    found = balance(rows.groupby(levels).sales.sum(), 9)
+    assert found.mapping == balance(rows[levels], 9, weights=rows.sales).mapping
+
+
+def test_a_shared_name_is_shown_with_its_path():
+    found = balance({"a": {"x": 5, "y": Decimal(5)}, "b": {"x": 1, "z": 1}}, 3)
+    assert found.labels == ("a / x", "y", "b")
+    assert balance({"a": Decimal(1), "b": Decimal(2)}).transform("b") == 1
+
+
+@pytest.mark.parametrize("method", [ward, kmeans])
+def test_a_constant_column_does_not_place_new_rows(method):
+    found = method([[0, 1], [1, 1], [9, 1]], 2, scale=True)
+    assert found.transform([[0, 1e12], [9, 1e12]]).tolist() == [0, 1]
+
+
 @pytest.mark.parametrize("planted", [1, 3])
 def test_suggestions_find_planted_groups_and_no_others(planted):
     rng = np.random.default_rng(planted)
@@ -168,6 +235,9 @@ def cycle():
         (lambda: merge_table(np.ones((1500, 1500)), (2, 2)), "one axis at a time"),
         (lambda: merge_table(np.ones((20_001, 2))), "20,001 levels"),
         (lambda: merge_bins([1, 5], bins=[0, 2]), "values beyond them"),
+        (lambda: merge_table({"age": [17, 18], "x": [1, 2], "y": [3, 1]}), "give index='age'"),
+        (lambda: balance({"shop": ["a", "b"], "sales": [1.5, 2]}), "give it as weights"),
+        (lambda: balance({"a": ["x"], "b": ["y"]}).transform({"a": ["x"]}), "no column 'b'"),
         (lambda: merge_bins(X), "3 columns"),
         (lambda: merge_levels(["a", "b"], [1]), "response has 1 values for 2 rows"),
         (lambda: merge_levels(["a"], [1], variance="log"), "variance='log'"),

@@ -98,15 +98,16 @@ def test_units_offsets_and_row_order_do_not_matter(method):
 def test_counts_are_repeats_and_gaps_are_left_out(method):
     (X, y), counts = table(), np.random.default_rng(0).integers(4, size=200)
     counts[:2] = 1
-    repeated = fit(method, X[2:].repeat(counts[2:], axis=0), y[2:].repeat(counts[2:]))
+    gaps = 1 if method == "pca" else 2  # which has no need of the second row's label
+    repeated = fit(method, *(rows[gaps:].repeat(counts[gaps:], axis=0) for rows in (X, y)))
     X[0, 1], y = np.nan, np.where(np.arange(200) == 1, None, y)
     for given in {"counts": counts}, {"weights": counts / 7}:
         found = fit(method, X, y, **given)
         assert_allclose(found.weights, repeated.weights, atol=1e-6)
-        assert found.missing == 2
-        left_out = (counts == 0) | (np.arange(200) < 2)
+        assert found.missing == gaps
+        left_out = (counts == 0) | (np.arange(200) < gaps)
         assert (np.isnan(found.scores[:, 0]) == left_out).all()
-        assert ((found.codes < 0) == left_out).all()
+        assert ((found.codes < 0) == (left_out | (np.arange(200) == 1))).all()
 
 
 @pytest.mark.parametrize("method", ["m", "v", "mv"])

@@ -1,6 +1,7 @@
 """Read a concept hierarchy from a nested mapping, or from level columns."""
 
 from collections.abc import Hashable, Mapping
+from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from parzen.abstract.rows import all_coded, rows_from, separated
 from parzen.compiled.jit import Floats, Integers
-from parzen.data.columns import Column
+from parzen.data.columns import Column, label_of
 from parzen.engine.distinct import RowIndex
 
 
@@ -42,13 +43,24 @@ def path_to(node: int, names: list[Hashable], parents: Any) -> tuple[Hashable, .
 
 def concepts_of(data: Any, weights: Any, counts: Any) -> Concepts:
     nested = isinstance(data, Mapping) and any(
-        isinstance(value, Mapping | Real) for value in data.values()
+        isinstance(value, Mapping | Real | Decimal) for value in data.values()
     )
-    if not nested:
+    if not (nested or _is_summary(data)):
         return _from_columns(data, weights, counts)
     if weights is not None or counts is not None:
-        raise ValueError("a nested mapping holds its own volumes; leave out weights and counts")
-    return _from_mapping(data)
+        raise ValueError("data holds its own volumes; leave out weights and counts")
+    if nested:
+        return _from_mapping(data)
+    volumes = (None, data) if data.dtype.kind in "iu" else (data, None)
+    return _from_columns(data.index.to_frame(), *volumes)
+
+
+def _is_summary(data: Any) -> bool:
+    """Whether this is a pandas series of volumes by name, as from `groupby` or `value_counts`."""
+    if not (hasattr(data, "iloc") and data.ndim == 1 and data.dtype.kind in "iuf"):
+        return False
+    index = data.index
+    return bool(index.is_unique and (index.name is not None or index.dtype.kind == "O"))
 
 
 def _from_mapping(root: Mapping[Any, Any]) -> Concepts:
@@ -71,9 +83,8 @@ def _from_mapping(root: Mapping[Any, Any]) -> Concepts:
                     above.add(id(value))
                     break
                 value = 0
-            if not (
-                (type(value) in (int, float) or isinstance(value, Real)) and 0 <= value < 1e150
-            ):
+            is_number = type(value) in (int, float) or isinstance(value, Real | Decimal)
+            if not (is_number and 0 <= value < 1e150):
                 raise ValueError(
                     f"data has {value!r:.40} at {path_to(node, names, parents)}; "
                     "give a finite volume from 0, or a mapping of children"
@@ -92,6 +103,13 @@ def _from_columns(data: Any, weights: Any, counts: Any) -> Concepts:
     """A row whose finer levels are missing belongs to the node above them."""
     table, (weights, counts) = separated(data, weights=weights, counts=counts)
     lines = all_coded(table, True)
+    finest = lines[-1][0]
+    unweighted = weights is None and counts is None
+    if unweighted and any(isinstance(level, float) and level % 1 for level in finest.levels):
+        raise ValueError(
+            f"{label_of('data', finest.name, len(lines) - 1, len(lines))} holds fractions; "
+            "give it as weights if it is the volume, or convert it to text if it is a level"
+        )
     for axis, (column, codes) in enumerate(lines[1:], 1):
         padded = Column(column.name, "c", levels=(*column.levels, None))
         lines[axis] = padded, np.nan_to_num(codes, nan=len(column.levels))

@@ -44,26 +44,21 @@ class Balance(Merging[Concepts]):
 
     @lazy
     def labels(self) -> tuple[str, ...]:
-        """The highest nodes that each bin covers, with their paths if names would be confused."""
+        """The highest nodes that each bin covers, with its path if another has its name."""
         concepts, bins = self._fit, self._bin_of_nodes
         if self.k == 1:
             return ("all",)
         tops = np.flatnonzero((bins >= 0) & (bins[concepts.parents] < 0))
-        texts = [self._text(node) for node in tops.tolist()]
-        uses = Counter(texts)
-        texts = [
-            " / ".join("other" if step is None else str(step) for step in concepts.path(node))
-            if uses[text] > 1
-            else text
-            for node, text in zip(tops.tolist(), texts, strict=True)
-        ]
+        uses = Counter(concepts.names[1:])
+        texts = [self._text(node, uses) for node in tops.tolist()]
         return tuple(map(joined, gathered(texts, bins[tops])))
 
-    def _text(self, node: int) -> str:
+    def _text(self, node: int, uses: Counter[Hashable]) -> str:
         names, parents = self._fit[:2]
-        if names[node] is not None:
-            return str(names[node])
-        return f"other {self._text(parents[node])}" if parents[node] else "other"
+        if names[node] is None:
+            return f"other {self._text(parents[node], uses)}" if parents[node] else "other"
+        path = (names[node],) if uses[names[node]] == 1 else self._fit.path(node)
+        return " / ".join("other" if step is None else str(step) for step in path)
 
     @lazy
     def _keys(self) -> list[Hashable]:
@@ -103,13 +98,9 @@ class Balance(Merging[Concepts]):
         return subject("balanced categories", *(self._fit.columns or [None]))
 
     def _locate(self, data: Any) -> Integers:
-        table, wanted = table_of(data, "data"), self._fit.columns
-        found = dict(zip(table.names or (), table.columns, strict=False))
-        for names in (wanted, wanted[-1:]):
-            if names and set(names) <= set(found):
-                table = Table(names, [found[name] for name in names])
-                break
-        columns, lines = zip(*all_coded(table, True), strict=True)
+        if isinstance(data, str):
+            return self._locate([data]).reshape(())
+        columns, lines = zip(*all_coded(self._level_columns(data), True), strict=True)
         codes = np.nan_to_num(np.stack(lines, axis=1), nan=-1)
         if not len(codes):
             return np.empty(0, np.int64)
@@ -127,6 +118,17 @@ class Balance(Merging[Concepts]):
             )
         bins = dict(zip(self._keys, self._codes.tolist(), strict=True)) | {None: MISSING}
         return np.array([bins.get(name, UNSEEN) for (name,) in paths])[places]
+
+    def _level_columns(self, data: Any) -> Table:
+        """By name, all of them or else the finest. Without those names, whatever there is."""
+        table, wanted = table_of(data, "data"), self._fit.columns
+        found = dict(zip(table.names or (), table.columns, strict=False))
+        if not set(wanted) & set(found):
+            return table
+        if wanted[-1] not in found:
+            raise ValueError(f"data has no column {wanted[-1]!r}; give the columns {[*wanted]}")
+        names = wanted if set(wanted) <= set(found) else wanted[-1:]
+        return Table(names, [found[name] for name in names])
 
     def _follow(self, path: Levels) -> int:
         """A new leaf belongs to the bin that holds all of its nearest known node."""
@@ -159,7 +161,8 @@ def balance(
     ----------
     data
         A nested mapping whose leaves are volumes, where the key None holds a node's own volume;
-        or a table with a column for each level, from coarse to fine.
+        a table with a column for each level, from coarse to fine; or a pandas series of volumes
+        with the levels as its index.
     k
         The number of bins. "auto" takes the most, up to 10, that are still fairly even.
     rule

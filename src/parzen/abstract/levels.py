@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen.abstract.categories import Categories, CategoryMerging, check_pairs
+from parzen.abstract.ordering import in_reading_order
 from parzen.abstract.points import means_by
 from parzen.abstract.results import check_choice, checked_k
 from parzen.abstract.rows import all_coded, coded, name_of, rows_from, separated
@@ -71,7 +72,8 @@ def merge_levels(
         The number of groups. "auto" takes the last, up to 10, before the cost jumps, and counts
         no cost that chance might give.
     ordered
-        Whether only neighbours merge, in the order that the frame declares or else sorted.
+        Whether only neighbours merge, in the order that the frame declares or else sorted, with
+        "5-9" before "10-14".
     variance
         "equal" costs the rise in the sum of squares. "unequal" costs the rise in Σ n·ln(variance),
         and so also keeps apart levels of unlike spread. If some level is then constant, every
@@ -93,6 +95,10 @@ def merge_levels(
     lines = [*all_coded(table, True), coded(y, name_of(response), "response", False)]
     rows = rows_from(lines, weights, counts, "response")
     sample, codes, values = rows.sample, rows.codes(0), rows.sample.points[:, 1]
+    column = sample.columns[0]
+    if ordered:
+        column, places = in_reading_order(column)
+        codes = places.argsort()[codes]
     masses = np.bincount(codes, rows.masses).astype(float)
     count, sizes = len(masses), masses * rows.worth
 
@@ -117,13 +123,13 @@ def merge_levels(
         chance = chance_cost(count, 1, ordered) * within / spare * unit if spare >= 1 else None
     else:
         if not ordered:
-            check_pairs(sample.columns[0], "variance='equal'")
+            check_pairs(column, "variance='equal'")
         prior, scatters = float(not scatters.all()), scatters / overall
         terms = (sizes + prior) * np.log((scatters + prior) / (sizes + prior))
         groups = np.c_[sizes, means / math.sqrt(overall), scatters, terms][order]
         tree = Run(groups, LOG_VARIANCE, ADJACENT if ordered else ANY, prior).finish()
         objective = float(terms.sum() + sizes.sum() * (math.log(overall) + 2 * math.log(span)))
         chance = chance_cost(count, 2, ordered)
-    levels = Categories(sample.columns[0], order.argsort(), masses, rows.weighted, ordered, chance)
+    levels = Categories(column, order.argsort(), masses, rows.weighted, ordered, chance)
     fit = levels, Response(sample.columns[1], centre, means * span, objective)
     return LevelMerging(fit, tree, wanted, sample.n, sample.missing)

@@ -208,6 +208,8 @@ class Clusters(Grouping):
         queries, shape = queries_of(data, points.columns, "data")
         queries = (queries - points.centre) / points.scales
         codes, known = np.full(len(queries), MISSING), np.isfinite(queries).all(axis=1)
+        low, high = np.array(points.rows.sample.box)
+        queries[:, low == high] = 0  # as far from every group, and so it could only add rounding
         search, owners = self._search
         codes[known] = owners[search.nearest(queries[known], 1)[1][:, 0]]
         return codes.reshape(shape)

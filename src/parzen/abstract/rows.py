@@ -8,7 +8,7 @@ import numpy as np
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.categories import factorise
 from parzen.data.columns import Column, column_for, label_of
-from parzen.data.sample import Sample, Unchecked, take_column, checked, stack, unchecked
+from parzen.data.sample import Sample, Unchecked, checked, stack, take_column, unchecked
 from parzen.data.tables import Array, Table, table_of, values_of
 
 

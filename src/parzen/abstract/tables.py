@@ -49,7 +49,9 @@ class JointMerging:
         self.n, self.missing, shape = crosstab.n, crosstab.missing, crosstab.counts.shape
         wanted = zip(rules, k, self.suggested_k if None in k else k, strict=True)
         targets = {axis: min(own or auto or 1, shape[axis]) for axis, own, auto in wanted}
-        trees, self._turns = interleaved(crosstab.counts * crosstab.worth, cost, rules, targets)
+        counts, unit = crosstab.scaled()
+        trees, self._turns = interleaved(counts, cost, rules, targets)
+        trees = {axis: tree._replace(costs=tree.costs * unit) for axis, tree in trees.items()}
         self.axes = tuple(
             _along(crosstab, axis, rules[axis], cost, trees[axis], targets[axis]) for axis in rules
         )
@@ -110,6 +112,7 @@ class JointMerging:
 
     def cut(self, k: Any) -> "JointMerging":
         """A new run to one k for each merged axis, since the order of merges depends on them."""
+        k = [k] * len(self.axes) if isinstance(k, str) else k
         if not is_sequence(k) or len(k) != len(self.axes):
             raise ValueError(f"k={k!r} does not fit; give one for each of {len(self.axes)} axes")
         return JointMerging(self._crosstab, self._rules, self._cost, [*map(checked_k, k)])
@@ -145,6 +148,7 @@ def merge_table(
     k: Any = "auto",
     *,
     response: Any = None,
+    index: str | bool | None = None,
     ordered: Any = False,
     cost: str = "chi2",
     weights: Any = None,
@@ -158,16 +162,20 @@ def merge_table(
     Parameters
     ----------
     data
-        A table of counts with two or more axes: an array, or a frame whose rows are named by its
-        index or by a first column of text. With a `response`, n rows of categories instead.
+        A table of counts with two or more axes: an array, or a frame. A last row or column of
+        totals is left out. With a `response`, n rows of categories instead.
     k
         The number of groups on the first axis; or one for each axis, in order or by name, where
         None leaves an axis alone. "auto" takes the last, up to 10, before the cost jumps, and
         counts no cost that chance might give.
     response
         The category to predict, or the name of its column. It becomes the table's last axis.
+    index
+        The column that names the rows of a frame of counts, or False if none does. By default it
+        is a first column of text, or else the frame's own index.
     ordered
-        Whether only neighbours merge: for all axes, or for each in order or by name.
+        Whether only neighbours merge: for all axes, or for each in order or by name. Levels in
+        alphabetical order are sorted by the numbers in them, with "5-9" before "10-14".
     cost
         "chi2" is Pearson's statistic for the two slices alone, and "likelihood" is half of G².
     weights, counts
@@ -180,7 +188,11 @@ def merge_table(
     check_choice(cost, "cost", _COSTS)
     if response is None and not (weights is None and counts is None):
         raise ValueError("weights and counts are for rows of categories; give a response too")
-    crosstab = as_given(data) if response is None else counted(data, response, weights, counts)
+    if response is not None and index is not None:
+        raise ValueError("index is for a table of counts; leave out index or response")
+    crosstab = (
+        as_given(data, index) if response is None else counted(data, response, weights, counts)
+    )
     shape = crosstab.counts.shape
     sizes = _for_axes(k, crosstab, "k") or [k]
     wanted = {axis: checked_k(size) for axis, size in enumerate(sizes) if size is not None}
@@ -190,7 +202,9 @@ def merge_table(
     for axis in wanted:
         check_choice(False if flags[axis] is None else flags[axis], "ordered", (False, True))
         rules[axis] = ADJACENT if flags[axis] else ANY
-        if not flags[axis]:
+        if flags[axis]:
+            crosstab = crosstab.ordered(axis)
+        else:
             check_pairs(crosstab.columns[axis], "ordered=True")
         restarts = 4 + sum(shape[other] for other in wanted if other != axis) / 3
         work += restarts * crosstab.counts.size * (16 if flags[axis] else shape[axis] / 2)
@@ -226,8 +240,9 @@ def _for_axes(given: Any, crosstab: Crosstab, argument: str) -> list[Any] | None
 
 
 def _alone(crosstab: Crosstab, axis: int, pairs: int, cost: int, k: int | None) -> TableMerging:
-    tree = Run(slices(crosstab.counts * crosstab.worth, axis), cost, pairs).finish()
-    return _along(crosstab, axis, pairs, cost, tree, k)
+    counts, unit = crosstab.scaled()
+    tree = Run(slices(counts, axis), cost, pairs).finish()
+    return _along(crosstab, axis, pairs, cost, tree._replace(costs=tree.costs * unit), k)
 
 
 def _along(
@@ -236,6 +251,7 @@ def _along(
     rows, ordered = slices(crosstab.counts, axis), pairs == ADJACENT
     freedom = int(rows[:, 1:].any(axis=0).sum()) - 1
     chance = chance_cost(len(rows), freedom, ordered) / (2 if cost == LIKELIHOOD else 1)
+    known = None if crosstab.worth is None else chance
     column, leaves = crosstab.columns[axis], np.arange(len(rows))
-    levels = Categories(column, leaves, rows[:, 0].copy(), crosstab.weighted, ordered, chance)
+    levels = Categories(column, leaves, rows[:, 0].copy(), crosstab.weighted, ordered, known)
     return TableMerging((levels, (crosstab, axis)), tree, k, crosstab.n, crosstab.missing)

@@ -62,4 +62,4 @@ def _shown(values: Floats, detail: Floats, column: Column) -> list[str]:
     sizes = np.log10(np.maximum(np.abs(values), 1e-300))
     digits = np.maximum(sizes - np.log10(detail) + 3, np.where(sizes < 15, sizes + 1, 0))
     shown = zip(values.tolist(), digits.clip(4, 17).astype(int).tolist(), strict=True)
-    return [f"{value + 0.0:.{count}g}" for value, count in shown]
+    return [f"{value + 0.0:.{count}g}" if count < 17 else repr(value) for value, count in shown]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from parzen.abstract.projections.labelling import Usable, members_of, varying
 from parzen.abstract.projections.moments import Centre, Moments, moments_of, scores_of
 from parzen.abstract.projections.principal import factor_of, scales_of
-from parzen.abstract.projections.rows import Rows, members_of, varying
 from parzen.abstract.projections.separation import Classes
 from parzen.compiled.jit import Floats
 
@@ -24,7 +24,7 @@ class Whitened:
     classes' means there, times the roots of their `shares`.
     """
 
-    def __init__(self, rows: Rows, *, keep_classes: bool) -> None:
+    def __init__(self, rows: Usable, *, keep_classes: bool) -> None:
         assert rows.codes is not None
         self.names, self._members = rows.classes, members_of(rows.codes)
         self._points, self._weights = rows.points, rows.weights
@@ -41,10 +41,8 @@ class Whitened:
             with np.errstate(over="ignore", invalid="ignore"):  # which `varying` reports
                 self.centre, between, self._pooled = self._summarise(keep_classes)
                 total = self._pooled + between.T @ between
-            active, self.scales = (
-                varying(rows, total.diagonal()),
-                scales_of(total.diagonal(), scale=True),
-            )
+            active = varying(rows, total.diagonal())
+            self.scales = scales_of(total.diagonal(), scale=True)
             total /= self.scales * self.scales[:, None]
             variances, vectors = _spectrum(total[active][:, active])
             directions = np.zeros((len(total), len(variances)))

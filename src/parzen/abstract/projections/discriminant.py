@@ -7,8 +7,14 @@ from typing import Any
 import numpy as np
 
 from parzen.abstract.projections.classes import Whitened
+from parzen.abstract.projections.labelling import (
+    axis_count,
+    labelled,
+    usable,
+    with_labels,
+    without_unlabelled,
+)
 from parzen.abstract.projections.result import Projected, projected
-from parzen.abstract.projections.rows import axis_count, check_scale, labelled, usable
 from parzen.abstract.projections.separation import (
     NEGLIGIBLE,
     Classes,
@@ -16,6 +22,7 @@ from parzen.abstract.projections.separation import (
     log_volumes,
     two_class_axes,
 )
+from parzen.abstract.results import check_choice
 from parzen.compiled.jit import Floats
 
 _ALIKE = {
@@ -59,18 +66,17 @@ def project(
     y          1.0000
     J so far   1.5163
     """
-    check_scale(scale)
-    if not isinstance(method, str) or method not in _ALIKE:
-        raise ValueError(f"method={method!r} is not a projection; use 'm', 'v' or 'mv'")
-    if shrinkage not in (None, "auto") and not (
-        isinstance(shrinkage, Real) and 0 <= float(shrinkage) < 1
-    ):
+    check_choice(scale, "scale", (False, True))
+    check_choice(method, "method", _ALIKE)
+    is_share = isinstance(shrinkage, Real) and 0 <= float(shrinkage) < 1
+    if not (is_share or (isinstance(shrinkage, str | None) and shrinkage in (None, "auto"))):
         raise ValueError(
             f"shrinkage={shrinkage!r} is out of range; give 'auto' or a number from 0 to below 1"
         )
     if labels is None:
         raise ValueError("labels is None; give each row's class, or use pca")
-    rows = usable(labelled(data, labels, weights, counts))
+    given = labelled(data, labels, weights, counts)
+    rows = with_labels(usable(without_unlabelled(given)), given)
     if len(rows.classes) < 2:
         raise ValueError(f"labels has only one class, {rows.classes[0]!r}; give two or more")
     space = Whitened(rows, keep_classes=method != "m")
@@ -109,10 +115,8 @@ def _by_means(space: Whitened, k: int, shrinkage: float | str) -> tuple[Floats, 
 
 def _by_covariances(classes: Classes, k: int, *, means: bool) -> tuple[Floats, int, Floats]:
     if means or len(classes.shares) > 2:
-        axes, added = (
-            extended(np.empty((classes.covariances.shape[1], 0)), k, classes, means=means),
-            0,
-        )
+        none = np.empty((classes.covariances.shape[1], 0))
+        axes, added = extended(none, k, classes, means=means), 0
     else:
         axes, added = two_class_axes(classes, k), k
     along = Classes(classes.shares, axes.T @ classes.covariances @ axes)

@@ -6,20 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from parzen.abstract.projections.moments import Centre, Moments, centred, moments_of
-from parzen.abstract.projections.result import Projected, projected
-from parzen.abstract.projections.rows import (
+from parzen.abstract.projections.labelling import (
     Labelled,
-    Rows,
+    Usable,
     axis_count,
-    check_scale,
     labelled,
     usable,
     varying,
+    with_labels,
 )
+from parzen.abstract.projections.moments import Centre, Moments, centred, moments_of
+from parzen.abstract.projections.result import Projected, projected
 from parzen.abstract.projections.spectra import exact_axes, resolved, top_axes, top_eigenvectors
 from parzen.abstract.projections.stars import Stars, index_of, stars_of
+from parzen.abstract.results import check_choice
 from parzen.compiled.jit import Floats, Integers
+from parzen.data.sample import Unchecked
 
 _MOST_STAR_VALUES = 100_000
 
@@ -46,16 +48,14 @@ def pca(
     y           0.8000
     R² so far   1.0000
     """
-    check_scale(scale)
+    check_choice(scale, "scale", (False, True))
     given = labelled(data, labels, weights, counts)
-    rows, moments = _measured(given)
+    rows, moments = _measured(given.source)
     dimension = len(rows.columns)
     if moments:
         centre, covariance = moments
-        active, scales = (
-            varying(rows, covariance.diagonal()),
-            scales_of(covariance.diagonal(), scale),
-        )
+        active = varying(rows, covariance.diagonal())
+        scales = scales_of(covariance.diagonal(), scale)
     else:
         centre, scales, factor, active = factor_of(rows, scale)
     reason = f"data has n_samples={rows.n} and n_features={dimension}"
@@ -74,16 +74,15 @@ def pca(
     axes[active, :found], shares[:found] = vectors, np.minimum(variances.cumsum() / total, 1)
     if found < k:  # only the constant columns are left
         axes[np.delete(np.arange(dimension), active)[: k - found], np.arange(found, k)] = 1
-    return projected(
-        "pca", rows, centre, scales, axes, shares, stars=_stars_later(given, index_of(data))
-    )
+    stars = _stars_later(given, index_of(data))
+    return projected("pca", with_labels(rows, given), centre, scales, axes, shares, stars=stars)
 
 
 def scales_of(variances: Floats, scale: bool) -> Floats:
     return np.sqrt(np.where(scale & (variances > 0), variances, 1))
 
 
-def factor_of(rows: Rows, scale: bool) -> tuple[Centre, Floats, Floats, Integers]:
+def factor_of(rows: Usable, scale: bool) -> tuple[Centre, Floats, Floats, Integers]:
     """The mean, the scales, F for which FᵀF is the scaled covariance, and the varying columns."""
     centre, factor = centred(rows.points, rows.weights)
     factor *= np.sqrt((1.0 if rows.weights is None else rows.weights[:, None]) / rows.mass)
@@ -94,18 +93,17 @@ def factor_of(rows: Rows, scale: bool) -> tuple[Centre, Floats, Floats, Integers
     return centre, scales, factor, active
 
 
-def _measured(given: Labelled) -> tuple[Rows, Moments | None]:
+def _measured(source: Unchecked) -> tuple[Usable, Moments | None]:
     """The rows, and their moments unless there are more columns than rows."""
-    source = given.source
-    if source.masses is None and given.codes is None and source.rows >= len(source.columns):
+    if source.masses is None and source.rows >= len(source.columns):
         # A gap shows in the sums, so complete rows need no pass to check them and no new order.
         numbers = source.numbers
         points = (
             np.array(numbers).T if isinstance(numbers, list) else np.asarray(numbers, np.float64)
         )
         if np.isfinite((moments := moments_of(points, None)).covariance.trace()):
-            return Rows(points, source.columns, source.rows), moments
-    rows = usable(given)
+            return Usable(points, source.columns, source.rows), moments
+    rows = usable(source)
     tall = len(rows.points) >= len(rows.columns)
     return rows, moments_of(rows.points, rows.weights) if tall else None
 

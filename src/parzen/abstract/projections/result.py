@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from parzen.abstract.projections.labelling import Usable, names_of
 from parzen.abstract.projections.moments import Centre, scores_of
-from parzen.abstract.projections.rows import Rows, names_of
 from parzen.abstract.projections.stars import Stars
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.categories import Levels
@@ -36,7 +36,7 @@ class Projected:
     """(rows, k), in the input's order. A row that was left out is NaN."""
     classes: Levels
     codes: Integers | None
-    """Each row's position in `classes`, or −1 if it was left out. None without labels."""
+    """Each row's position in `classes`: −1 if it is left out or unlabelled. None without labels."""
     row_weights: Floats | None
     """Each row's weight or count, as a share of the largest. None if they are all alike."""
     n: int
@@ -135,7 +135,7 @@ class Projected:
 
 def projected(
     method: str,
-    rows: Rows,
+    rows: Usable,
     centre: Centre,
     scales: Floats,
     axes: Floats,

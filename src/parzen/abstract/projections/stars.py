@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parzen.abstract.projections.labelling import Labelled, labelled, members_of, names_of
 from parzen.abstract.projections.moments import centred
-from parzen.abstract.projections.rows import Labelled, labelled, members_of, names_of
 from parzen.abstract.projections.spectra import top_axes
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.categories import Levels

@@ -1,5 +1,6 @@
 """The rows to project, with their labels, and the arguments that every projection takes."""
 
+from itertools import compress
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from parzen.compiled.jit import Floats, Integers
 from parzen.data.categories import Levels, factorise
 from parzen.data.columns import Column, label_of
-from parzen.data.sample import Unchecked, take_column, checked, unchecked
+from parzen.data.sample import Unchecked, checked, take_column, unchecked
 from parzen.data.tables import Array, table_of
 
 
@@ -21,7 +22,7 @@ class Labelled(NamedTuple):
     classes: Levels
 
 
-class Rows(NamedTuple):
+class Usable(NamedTuple):
     """The complete rows that have any weight. The points may be the user's own array."""
 
     points: Floats
@@ -63,23 +64,33 @@ def _is_one_block(data: Any) -> bool:
     return is_pandas and data.columns.is_unique and set(data.dtypes) == {np.dtype(np.float64)}
 
 
-def usable(given: Labelled) -> Rows:
-    source, codes, classes = given
-    if codes is not None and (unlabelled := np.isnan(codes)).any():
-        source = source._replace(numbers=np.where(unlabelled[:, None], np.nan, source.points()))
+def usable(source: Unchecked) -> Usable:
     sample = checked(source, own=False)
-    rows = Rows(
+    return Usable(
         sample.points, sample.columns, sample.n, sample.weights, sample.missing, sample.kept
     )
-    if codes is None:
+
+
+def with_labels(rows: Usable, given: Labelled) -> Usable:
+    """A class without any of these rows is dropped, and a row without a label gets −1."""
+    if given.codes is None:
         return rows
-    if sample.kept is None:
-        return rows._replace(codes=codes.astype(np.int64), classes=classes)
-    used, kept_codes = np.unique(codes[sample.kept], return_inverse=True)
-    return rows._replace(codes=kept_codes, classes=tuple(classes[int(code)] for code in used))
+    codes = given.codes if rows.kept is None else given.codes[rows.kept]
+    codes = np.where(np.isnan(codes), -1, codes).astype(np.int64)
+    used = np.bincount(codes + 1, minlength=len(given.classes) + 1)[1:] > 0
+    classes = tuple(compress(given.classes, used))
+    return rows._replace(codes=np.r_[used.cumsum() - 1, -1][codes], classes=classes)
 
 
-def varying(rows: Rows, variances: Floats) -> Integers:
+def without_unlabelled(given: Labelled) -> Unchecked:
+    """The source, in which a row without a label is missing."""
+    source, codes, _ = given
+    if codes is None or not (unlabelled := np.isnan(codes)).any():
+        return source
+    return source._replace(numbers=np.where(unlabelled[:, None], np.nan, source.points()))
+
+
+def varying(rows: Usable, variances: Floats) -> Integers:
     """The positions of the columns that are not constant."""
     active = (variances > 1e-280) & (variances < 1e280)
     if not active.all():
@@ -88,8 +99,7 @@ def varying(rows: Rows, variances: Floats) -> Integers:
             axis = int(rest[extreme.argmax()])
             raise ValueError(
                 f"{label_of('data', rows.columns[axis].name, axis, len(active))} varies too much "
-                "or "
-                "too little to square; use units in which its spread is from 1e-140 to 1e140"
+                "or too little to square; use units in which its spread is from 1e-140 to 1e140"
             )
         if not active.any():
             found = "1 sample" if rows.n == 1 else f"{rows.n:,} equal rows"
@@ -107,11 +117,6 @@ def axis_count(k: Any, most: int, reason: str) -> int:
             f"k={k!r} is not possible, as {reason}; give a whole number from 1 to {most}"
         )
     return int(k)
-
-
-def check_scale(scale: Any) -> None:
-    if not isinstance(scale, bool | np.bool_):
-        raise TypeError(f"scale={scale!r} is neither True nor False; give one of them")
 
 
 def names_of(columns: tuple[Column, ...]) -> Levels:
