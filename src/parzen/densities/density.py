@@ -204,11 +204,14 @@ class Density(ABC):
             raise ValueError(f"given={given!r} has a missing or infinite value; give finite ones")
         return self._conditional(axes, np.array(values))
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw a curve for one variable or contours for two, and return the Matplotlib axes."""
-        from parzen import plot
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the plot of `parzen.plot` that suits this density, with any of its `options`.
 
-        return (plot.curve if self.dimension == 1 else plot.contour)(self, ax=ax)
+        It returns the Matplotlib axes or, for a picture of several panels, the figure.
+        """
+        from parzen.plot.suited import suited
+
+        return suited(self, ax, **options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `parzen.load` reads. It holds the data, and appears only when whole."""

@@ -128,12 +128,6 @@ class Discrete(Density):
         values = self._shown(points[inside])
         return DiscreteRegion(held, math.log(level), self.logpdf, intervals, values)
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw stems for numbers, bars for categories or discs for two variables."""
-        from parzen import plot
-
-        return plot.masses(self, ax=ax)
-
     def _quantiles(self, levels: Floats) -> Floats:
         points, shares = self._atoms()
         # Each half is summed from its own end, so that both tails are accurate.

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 
 from parzen.densities.sketch.boxes import box_summary
@@ -14,7 +15,7 @@ from parzen.plot.frame import current
 from parzen.plot.lanes import Lanes
 from parzen.plot.style import backing, ink, paper, percent, soft_ink
 
-_MOST_LABELLED = 4
+_MOST_LABELLED, _LEAST_LABELLED = 6, 0.03
 _MOST_LABELS = 30
 
 
@@ -43,8 +44,11 @@ def box(
     their names need the room. The rest is as for `curve`.
     """
     variable = variable_of(data, _choice(column, by, split, weights, counts), scale)
-    lanes = Lanes(current(ax), variable, horizontal, limits, color)
-    for series in variable.series:
+    return draw_boxes(Lanes(current(ax), variable, horizontal, limits, color), notch)
+
+
+def draw_boxes(lanes: Lanes, notch: bool) -> Axes:
+    for series in lanes.variable.series:
         middle, half, colour = lanes.slot(series)
         if series.is_few:
             lanes.dots(middle, series.ordered.values, color=colour, markersize=5)
@@ -101,7 +105,7 @@ def violin(
             left, right = middle + np.outer(wings, profile.heights / profile.heights.max())
             _shape(lanes, left, right, profile.points, colour)
         _bars(lanes, profile, middle, wings / largest, colour, is_labelled)
-        _inner_box(lanes, series, spine, min(24 / len(profiles), 5), colour)
+        _inner_box(lanes, series, spine, min(max(24 / len(profiles), 2.5), 5), colour)
     return lanes.finish()
 
 
@@ -113,7 +117,11 @@ def _choice(column: Any, by: Any, split: Any, weights: Any, counts: Any) -> Choi
 
 def _shape(lanes: Lanes, left: Any, right: Any, along: Any, colour: Any) -> None:
     outline = lanes.xy(np.r_[left, right[::-1]], np.r_[along, along[::-1]])
-    lanes.ax.fill(*outline, facecolor=to_rgba(colour, 0.4), edgecolor=colour, linewidth=1.1)
+    # A patch would be slow to find its own extent.
+    shape = PolyCollection(
+        [np.column_stack(outline)], facecolor=to_rgba(colour, 0.4), edgecolor=colour, linewidth=1.1
+    )
+    lanes.ax.add_collection(shape)
 
 
 def _bars(
@@ -122,24 +130,27 @@ def _bars(
     for atom, share in zip(profile.atoms, profile.shares, strict=True):
         ends = middle + wings * share
         lanes.line(ends, atom, color=colour, linewidth=5)
-        if is_labelled and len(profile.atoms) <= _MOST_LABELLED:
-            sign, (x, y) = np.sign(wings[1]), lanes.xy(ends[1], atom)
-            lanes.ax.annotate(
-                percent(share),
-                (float(x), float(y)),
-                (0, -2 * sign) if lanes.horizontal else (3 * sign, 0),
-                textcoords="offset points",
-                ha="center" if lanes.horizontal else "left" if sign > 0 else "right",
-                va="center" if not lanes.horizontal else "top" if sign > 0 else "bottom",
-                size="x-small",
-                bbox=backing(lanes.ax),
-                usetex=False,
-            )
+        if not (is_labelled and len(profile.atoms) <= _MOST_LABELLED and share >= _LEAST_LABELLED):
+            continue
+        sign, (x, y) = np.sign(wings[1]), lanes.xy(ends[1], atom)
+        shift, ha, va = (3 * sign, 0), "left" if sign > 0 else "right", "center"
+        if lanes.horizontal:
+            shift, ha, va = (0, -2 * sign), "center", "top" if sign > 0 else "bottom"
+        elif not wings[0]:  # at the end of the bar it would meet the next lane's
+            x, shift, va = np.array(middle), (8 * sign, 4), "bottom"
+        look: dict[str, Any] = {
+            "size": "x-small",
+            "bbox": backing(lanes.ax),
+            "usetex": False,
+            "ha": ha,
+            "va": va,
+        }
+        place = float(x), float(y)
+        lanes.ax.annotate(percent(share), place, shift, textcoords="offset points", **look)
 
 
 def _inner_box(lanes: Lanes, series: Series, spine: float, thickness: float, colour: Any) -> None:
     whiskers, (first, median, third), _, outliers = box_summary(series)
-    thickness, (low, high) = max(thickness, 2.5), lanes.side.window
     lanes.line(spine, whiskers, color=soft_ink(lanes.ax), linewidth=0.9)
     lanes.line(spine, [first, third], color=soft_ink(lanes.ax), linewidth=thickness)
     dot = {
@@ -148,5 +159,4 @@ def _inner_box(lanes: Lanes, series: Series, spine: float, thickness: float, col
         "markersize": thickness + 0.5,
     }
     lanes.line(spine, [median], marker="o", color=ink(), **dot)
-    if len(beyond := outliers[(outliers < low) | (outliers > high)]):
-        lanes.dots(spine, beyond, color=colour)
+    lanes.beyond(spine, outliers, colour)

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from parzen.densities.density import Density
 from parzen.densities.discrete import Discrete
 from parzen.densities.sketch.groups import Choice
-from parzen.densities.sketch.planes import Plane, Scatter, fitted_view, scatter_of
+from parzen.densities.sketch.planes import Plane, Scatter, fitted_view, is_plain_plane, scatter_of
 from parzen.densities.sketch.ruler import Ruler
 from parzen.plot.frame import Side, current, note
 from parzen.plot.keys import Key, name_of
@@ -41,16 +41,19 @@ def contour(
     too: in a large group, up to 1,500 of those outside the last contour.
     The default shares are 25, 50, 75 and
     95%, or 50 and 90% for groups. For a kNN estimate they are shares of the data. The rest is as
-    for `curve`, with `limits` for each axis. A fitted density has linear axes.
+    for `curve`, with `limits` for each axis.
+
+    A fitted density is shown by a `kde` of 20,000 of its draws if it is a table's `density`, or if
+    `columns`, `by` or scale="log" is given.
     """
     if shares is not None and not (len(shares) and all(0 < share < 1 for share in shares)):
         raise ValueError(f"shares={shares!r} must lie between 0 and 1, such as (0.5, 0.95)")
     if shares is None:
         shares = SHARES if by is None else GROUP_SHARES
     choice, scatter = Choice(columns, (by,), weights, counts), None
-    if isinstance(data, Density):
-        choice.refuse_for_a_fit()
-        _check_fit(data, scale)
+    if isinstance(data, Discrete):
+        raise ValueError("this plot needs a smooth density, not a discrete one; use masses")
+    if isinstance(data, Density) and is_plain_plane(data, choice, scale):
         plane, hidden = fitted_view(data, shares, size, limits)
         planes, missing = {0: plane}, data.missing
         rulers, windows = [*map(Ruler, data._columns)], [(a[0], a[-1]) for a in plane.axes]
@@ -59,7 +62,7 @@ def contour(
         if len(scatter.rulers) != 2:
             raise ValueError(
                 f"contour needs 2 columns, not {len(scatter.rulers)}; "
-                "give columns=['x', 'y'], or use curve or pairs"
+                "give columns=['x', 'y'], or use curve for one column and pairs for more"
             )
         planes, hidden, missing = scatter.planes((0, 1), shares, size)
         rulers, windows = scatter.rulers, scatter.windows
@@ -71,7 +74,7 @@ def contour(
         enclosed = " and ".join(map(percent, sorted(shares)))
         keys = [
             *group_keys(scatter, planes, shades),
-            (Line2D([], [], lw=0), f"contours: {enclosed}"),
+            remark_key(f"contours: {enclosed}"),
         ]
         legend(ax, keys, scatter.rows.titles[0], **BESIDE)
     else:
@@ -111,10 +114,14 @@ def draw_dots(across: Side, up: Side, dots: Any, code: int, colour: Any) -> None
         up(dots[:, 1]),
         MARKERS[code % len(MARKERS)],
         color=colour,
-        markersize=float(np.clip(25 / len(dots) ** 0.4, 1.6, 3.5)),
+        markersize=float(np.clip(28 / len(dots) ** 0.4, 1.6, 4.5)),
         markeredgewidth=0,
         alpha=0.75,
     )
+
+
+def remark_key(text: str) -> Key:
+    return Line2D([], [], linewidth=0), text
 
 
 def group_key(code: int, colour: Any, text: str) -> Key:
@@ -123,15 +130,3 @@ def group_key(code: int, colour: Any, text: str) -> Key:
 
 def group_keys(scatter: Scatter, codes: Any, shades: Sequence[Any]) -> list[Key]:
     return [group_key(code, shades[code], name_of(scatter.rows.labels[code], 30)) for code in codes]
-
-
-def _check_fit(density: Density, scale: str) -> None:
-    if density.dimension != 2:
-        raise ValueError(
-            f"this plot needs a 2-D density, not {density.dimension}-D; "
-            "use curve for one column and pairs for more than two"
-        )
-    if isinstance(density, Discrete):
-        raise ValueError("this plot needs a smooth density, not a discrete one; use masses")
-    if scale not in ("auto", "linear"):
-        raise ValueError(f"scale={scale!r} needs raw data; pass the table instead of its density")

@@ -14,8 +14,8 @@ from parzen.densities.sketch.groups import Choice
 from parzen.densities.sketch.profiles import Profile, profile_of, raw_arguments
 from parzen.densities.sketch.series import Series, variable_of
 from parzen.densities.sketch.view import curve_view, top_below_a_pole
-from parzen.plot.frame import Side, current, note
-from parzen.plot.keys import Key, finish, stem_ceiling
+from parzen.plot.frame import Side, current, fitted_to, note, scale_on
+from parzen.plot.keys import Key, few_dots, finish, stem_ceiling
 from parzen.plot.style import colours, dashes, percent
 
 _MOST_SHADED = 4
@@ -35,6 +35,7 @@ def curve(
     size: int | None = None,
     limits: Any = None,
     color: Any = None,
+    label: str | None = None,
 ) -> Axes:
     """Draw the density of one variable as a shaded curve, with a stem for each large point mass.
 
@@ -56,21 +57,26 @@ def curve(
     size, limits
         As for `Density.grid`. With no `limits`, far outliers are left out of view, and a note
         gives their share. A density that is infinite at an end runs off the top.
+    color, label
+        A colour in place of the style's next, and a name for `ax.legend()`.
     """
     if isinstance(data, Discrete):
         raise ValueError("this plot needs a smooth density, not a discrete one; use masses")
     if band is not None and scale == "auto":
         scale = "linear"
-    variable = variable_of(data, Choice(column, (by,), weights, counts), scale)
+    ax = current(ax)
+    variable = variable_of(data, Choice(column, (by,), weights, counts), scale_on(ax.xaxis, scale))
+    variable = fitted_to(ax.xaxis, variable)
     densities = [series.density() if band is None else _kde(series) for series in variable.series]
     window, hidden = curve_view(variable, densities, limits)
     profiles = [profile_of(density, variable.ruler, window, size) for density in densities]
-    ax = current(ax)
     side, shades = Side(ax.xaxis, variable.ruler, window), colours(ax, len(profiles), color)
     marks, bands = [], list[Key]()
-    for density, profile, colour, style in zip(
-        densities, profiles, shades, dashes(shades), strict=True
-    ):
+    each = zip(variable.series, densities, profiles, shades, dashes(shades), strict=True)
+    for series, density, profile, colour, style in each:
+        if variable.is_minor(series):
+            marks.append(few_dots(side, series, colour))
+            continue
         is_shaded = band is None and len(profiles) <= _MOST_SHADED
         line = trace_out(side, profile, colour, 0.2 / len(profiles) ** 0.5 * is_shaded, style)
         marks.append((line, colour, profile))
@@ -83,8 +89,8 @@ def curve(
             bands = bands or [(shade, f"{percent(band)} band")]
     if len(profiles) == 1 and (top := top_below_a_pole(densities[0], variable.ruler, profiles[0])):
         ax.set_ylim(0, top)
-    side.show(0.02 * any(len(profile.atoms) for profile in profiles))
-    finish(side, variable, marks, overlay, bands)
+    side.show(0.02 * any(len(profile.atoms) for _, _, profile in marks))
+    finish(side, variable, marks, label, overlay, bands)
     if not any(len(profile.points) for profile in profiles) and overlay is None:
         ax.set(ylim=(0, stem_ceiling(profiles)), ylabel="probability")
     note(ax, hidden, variable.missing)

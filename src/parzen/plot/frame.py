@@ -1,7 +1,7 @@
 """What surrounds a drawing: its figure, axes and the note on what is left out."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib import dates, ticker
@@ -10,11 +10,13 @@ from matplotlib.axis import Axis
 from matplotlib.figure import FigureBase
 
 from parzen.compiled.jit import Floats
-from parzen.densities.sketch.ruler import LN10, Ruler, Window
+from parzen.densities.sketch.ruler import LN10, SECONDS, Ruler, Window
+from parzen.densities.sketch.series import Variable
 from parzen.densities.wording import joined
 from parzen.plot.style import LITERAL, percent, plain_text
 
 _DAY = 86_400
+_LETTERS_PER_INCH = 14
 _CALENDAR = np.array(["0001-01-02", "9999-12-30"], "datetime64[s]").astype(np.int64)
 
 
@@ -32,31 +34,58 @@ def current(ax: Axes | None) -> Axes:
     return pyplot.gca() if pyplot.get_fignums() else pyplot.figure(layout="constrained").gca()
 
 
-def canvas(figure: FigureBase | Axes | None, width: float, height: float) -> FigureBase:
-    """Room for several panels: the given figure, the place of an axes, or a new figure."""
+def inches_of(ax: Axes) -> Floats:
+    return np.asarray(np.divide(ax.bbox.size, ax.figure.dpi))
+
+
+def scale_on(axis: Axis, scale: str) -> str:
+    """An axis that is in use, or that the user made logarithmic, keeps its scale by default."""
+    if scale != "auto":
+        return scale
+    if axis.get_scale() in ("log", "symlog"):
+        return "log"
+    return "linear" if axis.axes.has_data() else scale
+
+
+def fitted_to(axis: Axis, variable: Variable) -> Variable:
+    """With the ruler that the axis has already, so that all its curves share one unit."""
+    ruler, per = variable.ruler, axis.axes.get_ylabel().removeprefix("density per ")
+    if ruler.knee is not None and axis.get_scale() == "symlog":
+        ruler = ruler._replace(knee=cast(Any, axis.get_transform()).linthresh)
+    elif ruler.column.kind != "f" and per in SECONDS:
+        ruler = ruler._replace(per=per)
+    return variable._replace(ruler=ruler)
+
+
+def canvas(
+    figure: FigureBase | Axes | None, shape: tuple[int, int], inches: tuple[float, float]
+) -> tuple[FigureBase, Any]:
+    """A grid for panels: in the given figure, in the place of an axes, or in a new figure."""
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=inches, layout="constrained")
     if isinstance(figure, FigureBase):
-        return figure
-    if figure is not None:
-        ax = current(figure)
-        place, parent = ax.get_subplotspec(), ax.figure
-        ax.remove()
-        return parent if place is None else parent.add_subfigure(place)
-    from matplotlib import pyplot
+        return figure, figure.add_gridspec(*shape)
+    ax = current(figure)
+    place, parent, corners = ax.get_subplotspec(), ax.figure, ax.get_position().extents
+    ax.remove()
+    if place is None:
+        edges: dict[str, Any] = dict(zip(("left", "bottom", "right", "top"), corners, strict=True))
+        return parent, parent.add_gridspec(*shape, **edges)
+    return parent, place.subgridspec(*shape)
 
-    return pyplot.figure(figsize=(width, height), layout="constrained")
 
-
-def panels(figure: FigureBase | Axes | None, count: int, **sharing: Any) -> list[Axes]:
+def panels(figure: FigureBase | Axes | None, count: int, shared: bool = False) -> list[Axes]:
     """So many axes, in rows."""
     across = count if count <= 3 else math.ceil(math.sqrt(count))
     down = math.ceil(count / across)
-    grid = canvas(figure, 1 + 3 * across, 0.5 + 2.5 * down).subplots(
-        down, across, squeeze=False, **sharing
-    )
-    for above, spare in zip(grid.flat[count - across :], grid.flat[count:], strict=False):
-        above.tick_params(labelbottom=True)
-        spare.remove()
-    return [*grid.flat[:count]]
+    figure, grid = canvas(figure, (down, across), (0.5 + 3.3 * across, 0.4 + 2.5 * down))
+    axes: list[Axes] = []
+    for index in range(count):
+        first = axes[0] if shared and axes else None
+        axes.append(figure.add_subplot(grid[index], sharex=first, sharey=first))
+    return axes
 
 
 class Side:
@@ -68,6 +97,7 @@ class Side:
     def __init__(self, axis: Axis, ruler: Ruler, window: Window) -> None:
         self.axis, self.ruler, self.window = axis, ruler, window
         self._letter = "x" if axis is axis.axes.xaxis else "y"
+        self._before = [*axis.get_view_interval()] if axis.axes.has_data() else []
         (name, kind, origin, *_), unit, self._shift = ruler.column, "", 0
         if kind == "f" and origin:
             digits = len(str(int(window[1] - window[0])))
@@ -83,7 +113,7 @@ class Side:
             self._make_logarithmic(ruler.knee)
         self.name = "value" if name is None else plain_text(name)
         self.unit = unit or " (log scale)" * (ruler.knee is not None)
-        if name is not None or self.unit or not axis.get_label_text():
+        if name is not None or unit or not axis.get_label_text():
             axis.set_label_text(self.name + self.unit, **LITERAL)
 
     def __call__(self, coordinates: Any) -> Floats:
@@ -97,13 +127,14 @@ class Side:
     def density_label(self) -> str:
         if self.ruler.knee is not None:
             return "density per factor of 10"
-        return "density" if self.ruler.column.kind == "f" else "density per second"
+        return "density" if self.ruler.column.kind == "f" else f"density per {self.ruler.per}"
 
     def show(self, margin: float = 0.0) -> None:
-        """Set the limits to the window."""
+        """Set the limits to the window, and to what the axes showed before."""
         is_point = self.window[0] == self.window[1]
         window = self.ruler.padded(self.window, margin) if margin or is_point else self.window
-        getattr(self.axis.axes, f"set_{self._letter}lim")(*self(window))
+        ends = [*self(window), *(end for end in self._before if self.ruler.knee != 0 or end > 0)]
+        getattr(self.axis.axes, f"set_{self._letter}lim")(min(ends), max(ends))
 
     def text(self, coordinate: float) -> str:
         value = self.ruler.column.decode(np.array([coordinate]))[0]
@@ -119,21 +150,34 @@ class Side:
             set_scale("log")
             if np.ptp(self.ruler.even(self.window)) < 2.2:
                 self.axis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
-        self.axis.set_major_formatter(lambda value, _: number(value))
+        self.axis.set_major_formatter(lambda value, _: _short(value))
         self.axis.set_minor_locator(ticker.NullLocator())
 
 
+def _short(value: float) -> str:
+    """A tick on a logarithmic axis, such as 0.01, 100 or 10k."""
+    for size, letter in (1e6, "M"), (1e3, "k"):
+        if size <= abs(value) < 1e9:
+            return number(value / size) + letter
+    return number(value)
+
+
 def number(value: float) -> str:
-    text = f"{value:,.8g}" if 1e-4 <= abs(value) < 1e7 else f"{value:.6g}"
+    text = f"{value:,.7g}" if 1e-4 <= abs(value) < 1e7 else f"{value:.6g}"
     return text.replace("-", "−")
 
 
-def note(ax: Axes, hidden: float = 0.0, missing: int = 0, of: str = "mass") -> None:
+def note(
+    ax: Axes, hidden: float = 0.0, missing: int = 0, of: str = "mass", remark: str = ""
+) -> None:
     """Say what the picture leaves out."""
     amount = percent(hidden) if hidden >= 1e-3 else "under 0.1%"
     parts = [
-        f"{amount} of the {of} is out of view" * (hidden > 0),
+        remark,
+        f"{amount} of the {of} is out of view" * bool(hidden > 0),
         f"{missing:,} missing" * bool(missing),
     ]
     if text := joined(parts, "; "):
+        if len(text) > _LETTERS_PER_INCH * inches_of(ax)[0]:
+            text = text.replace("; ", ";\n")
         ax.set_title(text, loc="right", size="small", usetex=False)

@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
+from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.sketch.bars import Bars, bars_of, bars_view
 from parzen.densities.sketch.groups import Choice
 from parzen.densities.sketch.profiles import Profile
-from parzen.densities.sketch.ruler import share_outside
+from parzen.densities.sketch.ruler import Ruler, share_outside
 from parzen.densities.sketch.series import variable_of
 from parzen.plot.curves import trace_out
-from parzen.plot.frame import Side, current, note
-from parzen.plot.keys import Key, finish
+from parzen.plot.frame import Side, current, fitted_to, note, scale_on
+from parzen.plot.keys import Key, few_dots, finish
 from parzen.plot.style import colours, dashes, ink, paper, percent
 
 _MOST_PARTED = 80
@@ -36,25 +37,35 @@ def hist(
     scale: str = "auto",
     limits: Any = None,
     color: Any = None,
+    label: str | None = None,
 ) -> Axes:
     """Draw a histogram on the density scale. Groups share their bins, and each has area 1.
 
     `data` is values, a table, a fitted `histogram` or a mapping of them. `bins`, `width` and
     `origin` are those of `histogram`. `errors` is a level such as 0.95, for Wilson's interval
-    on each bar. `polygon` draws the frequency polygon instead. The rest is as for `curve`.
+    on each bar. A 2-D `histogram` is drawn as shaded cells.
+    `polygon` draws the frequency polygon instead. The rest is as for `curve`.
     """
+    if isinstance(data, Histogram) and data.dimension == 2:
+        return _cells(data, current(ax), color)
     if scale == "auto" and (np.ndim(bins) or width is not None or origin is not None):
         scale = "linear"
-    variable = variable_of(data, Choice(column, (by,), weights, counts), scale)
+    ax = current(ax)
+    variable = variable_of(data, Choice(column, (by,), weights, counts), scale_on(ax.xaxis, scale))
+    variable = fitted_to(ax.xaxis, variable)
     ruler = variable.ruler
     window = ruler.limited(ruler.window(variable.ordered), limits)
     level = 0.95 if errors is None else errors
     found = bars_of(variable, window, level, bins=bins, width=width, origin=origin)
     window = ruler.limited(bars_view(found, ruler, window), limits)
-    ax = current(ax)
     side, shades = Side(ax.xaxis, ruler, window), colours(ax, len(found), color)
     marks, keys = [], list[Key]()
-    for bars, colour, style in zip(found, shades, dashes(shades), strict=True):
+    for series, bars, colour, style in zip(
+        variable.series, found, shades, dashes(shades), strict=True
+    ):
+        if variable.is_minor(series):
+            marks.append(few_dots(side, series, colour))
+            continue
         if polygon:
             line = Profile(*bars.polygon(ruler))
             artist = trace_out(side, line, colour, 0.2 * (len(found) == 1), style)
@@ -69,9 +80,22 @@ def hist(
             keys = keys or [(spans, f"{percent(errors)} interval")]
         zeros = np.array([bars.zeros] if bars.zeros else [])
         marks.append((artist, colour, Profile(atoms=0 * zeros, shares=zeros)))
-    side.show(0.06 if polygon else 0.02 * (limits is None))
-    finish(side, variable, marks, overlay, keys)
+    side.show((0.06 if polygon else 0.02) * (limits is None))
+    finish(side, variable, marks, label, overlay, keys)
     note(ax, share_outside(variable.ordered, window), variable.missing)
+    return ax
+
+
+def _cells(fit: Histogram, ax: Axes, color: Any) -> Axes:
+    places = []
+    for axis, column, edges in zip((ax.xaxis, ax.yaxis), fit._columns, fit.edges, strict=True):
+        coordinates = column.read(edges, "data")
+        places.append(Side(axis, Ruler(column), (coordinates[0], coordinates[-1]))(coordinates))
+    (colour,) = colours(ax, 1, color)
+    tints = LinearSegmentedColormap.from_list("", [to_rgba(colour, 0.1), to_rgba(colour)])
+    mesh = ax.pcolormesh(*places, np.ma.masked_equal(fit.heights.T, 0), cmap=tints, vmin=0)
+    ax.figure.colorbar(mesh, ax=ax, label="density")
+    note(ax, fit.outside / (fit.outside + fit.counts.sum()), fit.missing, "data")
     return ax
 
 

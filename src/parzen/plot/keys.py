@@ -7,14 +7,14 @@ import numpy as np
 
 from parzen.data.categories import Levels
 from parzen.densities.sketch.profiles import Profile, overlays
-from parzen.densities.sketch.series import Variable
+from parzen.densities.sketch.series import Series, Variable
 from parzen.densities.wording import joined
 from parzen.plot.frame import Side
-from parzen.plot.style import BESIDE, backing, ink, legend, percent, plain_text
+from parzen.plot.style import BESIDE, backing, ink, legend, paper, percent, plain_text
 
 Key = tuple[Any, str]
 
-_MOST_INSIDE = 6
+_MOST_INSIDE = 4
 _MOST_LABELLED = 4
 
 
@@ -26,6 +26,7 @@ def finish(
     side: Side,
     variable: Variable,
     marks: Sequence[tuple[Any, Any, Profile]],
+    label: str | None,
     overlay: Any,
     more: Sequence[Key] = (),
 ) -> None:
@@ -36,7 +37,9 @@ def finish(
         if series.label:
             atoms = _in_words(side, profile) if len(profile.atoms) <= 2 else []
             details = joined([f"n = {series.source.n:,}", *atoms], "; ")
-            keys.append((artist, f"{name_of(series.label)} ({details})"))
+            keys.append((artist, f"{name_of(series.label, 30)} ({details})"))
+    if label is not None:
+        marks[0][0].set_label(plain_text(label).replace("$", r"\$"))
     keys += more
     top = ax.get_ylim()[1]
     for index, (name, line) in enumerate(
@@ -48,15 +51,23 @@ def finish(
     if ax.get_ylim()[1] > 2 * top:  # a poor fit or a pole must not flatten the data
         ax.set_ylim(0, 2 * top)
     placing = BESIDE if len(keys) > _MOST_INSIDE else {}
-    if len(keys) > 1 and not placing and ax.get_autoscaley_on():
-        ax.set_ylim(0, ax.get_ylim()[1] * (1 + 0.07 * len(keys)))
+    if keys and not placing:
+        ax.set_ymargin(0.05 + 0.08 * len(keys))
     legend(ax, keys, next(iter(variable.titles), None), **placing)
     ax.set_ylabel(side.density_label)
 
 
+def few_dots(side: Side, series: Series, colour: Any) -> tuple[Any, Any, Profile]:
+    """Draw a tiny group at the foot of the axes, and return its marks for `finish`."""
+    ax, places = side.axis.axes, side(series.ordered.values)
+    look = {"color": colour, "markeredgecolor": paper(ax), "zorder": 3}
+    (dots,) = ax.plot(places, 0 * places + 0.025, "D", transform=ax.get_xaxis_transform(), **look)
+    return dots, colour, Profile()
+
+
 def stem_ceiling(profiles: Sequence[Profile]) -> float:
     """The probability of a stem that would reach the top of the axes."""
-    return max(float(profile.shares.max(initial=0.25)) for profile in profiles) / 0.7
+    return min(max(float(profile.shares.max(initial=0.25)) for profile in profiles) / 0.7, 1.15)
 
 
 def _in_words(side: Side, profile: Profile) -> list[str]:

@@ -11,11 +11,11 @@ from matplotlib.patches import Patch
 from parzen.compiled.jit import Floats
 from parzen.densities.sketch.ruler import share_outside
 from parzen.densities.sketch.series import Series, Variable
-from parzen.plot.frame import Side, note
+from parzen.plot.frame import Side, inches_of, note
 from parzen.plot.keys import name_of
 from parzen.plot.style import BESIDE, LITERAL, colours, legend, plain_text
 
-_REACH = 5.0  # outliers are part of these pictures, so more of them stay in view
+_REACH = 3.0  # outliers are part of these pictures, so more of them stay in view
 _LETTERS_PER_INCH, _LINES_PER_INCH = 11, 5.5
 _SLOTS = 600  # places along the axis at which marks can be told apart
 
@@ -26,22 +26,24 @@ class Lanes:
     def __init__(
         self, ax: Axes, variable: Variable, horizontal: bool | None, limits: Any, color: Any
     ) -> None:
-        self.ax, self._variable, ruler = ax, variable, variable.ruler
+        self.ax, self.variable, ruler = ax, variable, variable.ruler
         labels = [series.label for series in variable.series]
         self._lanes = [*dict.fromkeys(label[:1] for label in labels)]
         self.parts = _in_order([label for label in labels if len(label) > 1])
         self._shades = colours(ax, len(self.parts) or 1, color)
         sizes = [
-            " / ".join(f"{s.source.n:,}" for s in variable.series if s.label[:1] == lane)
+            _sizes([s.source.n for s in variable.series if s.label[:1] == lane])
             for lane in self._lanes
         ]
         self._texts = [
             (name_of(lane, 56), f"n = {n}") for lane, n in zip(self._lanes, sizes, strict=True)
         ]
-        longest = max(len(text) for pair in self._texts for text in pair)
-        self._inches = np.divide(ax.bbox.size, ax.figure.dpi)
+        longest = max(
+            len(text) for name, size in self._texts for text in (name, *size.split(" + "))
+        )
+        self._inches = inches_of(ax)
         crowded = (longest + 1) * len(self._lanes) > self._inches[0] * _LETTERS_PER_INCH * 1.15
-        self.horizontal = crowded if horizontal is None else horizontal
+        self.horizontal = bool(crowded if horizontal is None else horizontal)
         window = ruler.limited(ruler.window(variable.ordered, _REACH), limits)
         self.side = Side(ax.xaxis if self.horizontal else ax.yaxis, ruler, window)
         self._margin = 0.05 * (limits is None)
@@ -64,7 +66,7 @@ class Lanes:
         self.ax.plot(*self.xy(across, along), solid_capstyle="butt", **look)
 
     def dots(self, across: float, values: Floats, **look: Any) -> None:
-        """One mark for each value that can be seen, and an arrowhead for those out of view."""
+        """One mark for each value that can be told from its neighbours."""
         (low, high), ruler = self.side.window, self.side.ruler
         inside = values[(values >= low) & (values <= high)]
         if len(inside) > _SLOTS:
@@ -72,15 +74,20 @@ class Lanes:
             slots = ((ruler.even(inside) - first) / (last - first or 1) * _SLOTS).astype(int)
             inside = inside[np.unique(slots, return_index=True)[1]]
         self.line(across, inside, linestyle="", marker="o", **look)
+        self.beyond(across, values, look["color"])
+
+    def beyond(self, across: float, values: Floats, colour: Any) -> None:
+        """An arrowhead at each end that has values out of view."""
+        (low, high), ruler = self.side.window, self.side.ruler
         ends = ruler.padded((low, high), 0.6 * self._margin) if self._margin else (low, high)
         for end, beyond, signs in zip(
             ends, (values < low, values > high), ("v<", "^>"), strict=True
         ):
             if beyond.any():
-                self.line(across, [end], marker=signs[self.horizontal], color=look["color"])
+                self.line(across, [end], marker=signs[self.horizontal], color=colour)
 
     def finish(self) -> Axes:
-        ax, variable, count = self.ax, self._variable, len(self._lanes)
+        ax, variable, count = self.ax, self.variable, len(self._lanes)
         axis = ax.yaxis if self.horizontal else ax.xaxis
         lines = self._inches[1] * _LINES_PER_INCH / count if self.horizontal else 2
         texts = [
@@ -89,6 +96,8 @@ class Lanes:
             else f"{plain_text(name, 30)} ({size})"
             for name, size in self._texts
         ]
+        if not self.horizontal:
+            texts = [text.replace(" + ", "\n+ ") for text in texts]
         axis.set_ticks(range(count), texts, **LITERAL)
         if lines < 1:
             axis.set_tick_params(labelsize=max(11 * lines, 3))
@@ -108,6 +117,10 @@ class Lanes:
         )
         note(ax, share_outside(variable.ordered, self.side.window), variable.missing, "data")
         return ax
+
+
+def _sizes(counts: list[int]) -> str:
+    return " + ".join(f"{n:,}" for n in (counts if len(counts) <= 3 else [sum(counts)]))
 
 
 def _in_order(labels: list[tuple[Hashable, ...]]) -> list[Hashable]:

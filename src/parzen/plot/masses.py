@@ -9,7 +9,9 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from parzen.data.columns import Column
+from parzen.densities.density import Density
 from parzen.densities.discrete import Discrete
+from parzen.densities.pmf import pmf
 from parzen.densities.sketch.ruler import REACH, Ruler
 from parzen.plot.frame import Side, current, note
 from parzen.plot.style import LITERAL, colours, plain_text
@@ -20,12 +22,15 @@ _FAINTEST = 1e-4  # of the tallest stem, at either end
 _DISCS_ACROSS = 240.0  # points
 
 
-def masses(density: Discrete, ax: Axes | None = None) -> Axes:
+def masses(data: Any, ax: Axes | None = None) -> Axes:
     """Draw a discrete density: stems for numbers, bars for categories, discs for two variables.
+
+    `data` is such a density, or one or two columns for `pmf` to count.
 
     Far outliers and all but the 30 most probable categories are left out of view, and a note
     above the plot gives their share of the mass.
     """
+    density = data if isinstance(data, Density) else pmf(data)
     if not isinstance(density, Discrete) or density.dimension > 2:
         raise ValueError(
             "this plot needs a discrete density of one or two variables; "

@@ -9,17 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from parzen.densities.density import Density
 from parzen.densities.sketch.groups import Choice
 from parzen.densities.sketch.planes import Scatter, scatter_of
 from parzen.densities.sketch.profiles import profile_of
-from parzen.densities.sketch.series import Series
-from parzen.densities.sketch.view import drawn_table
-from parzen.densities.wording import joined
-from parzen.plot.contours import GROUP_SHARES, SHARES, draw_planes, group_keys
+from parzen.densities.sketch.series import Series, Variable
+from parzen.plot.contours import GROUP_SHARES, SHARES, draw_planes, group_keys, remark_key
 from parzen.plot.curves import trace_out
 from parzen.plot.frame import Side, canvas
-from parzen.plot.keys import Key, stems
+from parzen.plot.keys import Key, few_dots, stems
 from parzen.plot.style import LITERAL, colours, legend, percent
 from parzen.selection.spread import sorted_column
 
@@ -40,14 +37,11 @@ def pairs(
     density, which is shown by 20,000 of its draws. Each panel uses every row that it can.
     It fills `figure`, or the place of an axes, or a new figure, and returns the figure.
     """
-    choice, remarks = Choice(columns, (by,), weights, counts), []
-    if isinstance(data, Density):
-        data, remarks = drawn_table(data), ["from draws of the estimate"]
-    scatter = scatter_of(data, choice, scale)
+    scatter = scatter_of(data, Choice(columns, (by,), weights, counts), scale)
+    remarks = ["from draws of the estimate" * scatter.is_drawn]
     count, shares = len(scatter.rulers), SHARES if by is None else GROUP_SHARES
     inches = min(1.5 + 1.7 * count, 16)
-    figure = canvas(figure, inches, inches)
-    grid = figure.add_gridspec(count, count)
+    figure, grid = canvas(figure, (count, count), (inches, inches))
     shades: list[Any] = []
     present, keys, hidden, missing = set[int](), list[Key](), 0.0, 0
     for axis in range(count):
@@ -63,16 +57,18 @@ def pairs(
         planes, outside, absent = scatter.planes((first, second), shares, 96)
         keys = draw_planes(sides, planes, shades) or keys
         hidden, missing = max(hidden, outside), max(missing, absent)
-    if by is None:
-        legend(figure, keys, "mass inside", loc="upper right", frameon=False)
-    else:
-        keys = group_keys(scatter, sorted(present), shades)
-        legend(figure, keys, scatter.rows.titles[0], loc="upper right", frameon=False)
+    title: object = "mass inside"
+    if by is not None:
+        keys, title = group_keys(scatter, sorted(present), shades), scatter.rows.titles[0]
         remarks.append(f"contours hold {' and '.join(map(percent, shares))}")
-    remarks += [f"up to {percent(hidden)} out of view" * (hidden > 0)]
-    remarks += [f"up to {missing:,} missing" * bool(missing)]
-    if text := joined(remarks, "; "):
-        figure.supxlabel(text, size="small", **LITERAL)
+    remarks.append(f"up to {percent(hidden)} out of view" * (hidden >= 1e-3))
+    remarks.append(f"up to {missing:,} missing" * bool(missing))
+    corner = figure.add_subplot(grid[0, -1])
+    corner.set_axis_off()
+    keys += [remark_key(text) for text in remarks if text]
+    legend(corner, keys, title, loc="upper right", frameon=False, borderaxespad=0)
+    if box := corner.get_legend():
+        box.set_in_layout(False)
     return figure
 
 
@@ -85,8 +81,8 @@ def _side(axis: Any, scatter: Scatter, index: int, is_outer: bool) -> Side:
     axis.get_offset_text().set(visible=is_outer, size="x-small")
     if side.ruler.column.kind != "M" and side.ruler.knee is None:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    elif side.ruler.knee is not None and np.ptp(side.ruler.even(side.window)) > 3:
-        axis.set_tick_params(labelrotation=45 * (axis is axis.axes.xaxis))
+    elif side.ruler.knee is None or np.ptp(side.ruler.even(side.window)) > 4:
+        axis.set_tick_params(labelrotation=90 * (axis is axis.axes.xaxis))
     return side
 
 
@@ -94,8 +90,12 @@ def _margin(ax: Axes, scatter: Scatter, axis: int, shades: list[Any], is_last: b
     """Draw one column's curves, and say which groups have any."""
     side, samples = _side(ax.xaxis, scatter, axis, is_last), scatter.rows.samples([axis])
     marks = []
-    for code, sample in samples:
-        density = Series((), sample, sorted_column(sample, 0)).density()
+    variable = Variable(side.ruler, [Series((), s, sorted_column(s, 0)) for _, s in samples], (), 0)
+    for (code, _), series in zip(samples, variable.series, strict=True):
+        if variable.is_minor(series):
+            few_dots(side, series, shades[code])
+            continue
+        density = series.density()
         marks.append((shades[code], profile := profile_of(density, side.ruler, side.window)))
         trace_out(side, profile, shades[code], 0.2 * (len(samples) <= 4))
     stems(side, marks)

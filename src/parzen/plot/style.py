@@ -7,7 +7,6 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.figure import FigureBase
 
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 MARKERS = "os^Dv<P>X*"
@@ -29,6 +28,13 @@ def colours(ax: Axes, count: int, chosen: Any = None) -> list[Any]:
         found.append(safe.get(mpl.colors.to_hex(line.get_color()), line.get_color()))
         line.remove()
     return found
+
+
+def drawn_colours(ax: Axes, count: int, chosen: Any = None) -> list[Any]:
+    """The colours of what is on the axes already, if it has enough of them, or else new ones."""
+    marks = [line.get_color() for line in ax.lines] + [p.get_facecolor() for p in ax.patches]
+    found = [*dict.fromkeys(map(to_rgb, marks))]
+    return found[:count] if chosen is None and len(found) >= count else colours(ax, count, chosen)
 
 
 def dashes(shades: Sequence[Any]) -> list[Any]:
@@ -65,9 +71,7 @@ def percent(share: float) -> str:
     return f"{100 * share:.{3 if share > 0.99 else 2}g}%"
 
 
-def legend(
-    holder: Axes | FigureBase, keys: Sequence[tuple[Any, str]], title: object = None, **placing: Any
-) -> None:
+def legend(ax: Axes, keys: Sequence[tuple[Any, str]], title: object = None, **placing: Any) -> None:
     """A legend of (artist, text) pairs, whose texts stay as they are."""
     if not keys:
         return
@@ -78,7 +82,7 @@ def legend(
         "title_fontsize": "small",
         "ncols": 1 + len(keys) // 21,
     } | placing
-    box = cast(Any, holder).legend(artists, [" "] * len(keys), title=heading, **placing)
+    box = cast(Any, ax).legend(artists, [" "] * len(keys), title=heading, **placing)
     for entry, text in zip(box.get_texts(), texts, strict=True):
         entry.set(text=text, **LITERAL)
     box.get_title().set(**LITERAL)

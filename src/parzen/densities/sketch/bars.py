@@ -9,7 +9,7 @@ from parzen.data.sample import Sample
 from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.histogram.fitting import histogram
 from parzen.densities.sketch.profiles import raw_arguments
-from parzen.densities.sketch.ruler import Ruler, Window
+from parzen.densities.sketch.ruler import SECONDS, Ruler, Window
 from parzen.densities.sketch.series import Variable
 
 
@@ -83,7 +83,7 @@ def bars_of(variable: Variable, window: Window, level: float, **layout: Any) -> 
 
 def _per_ruler(fit: Histogram, ruler: Ruler, level: float) -> Bars:
     edges = ruler.coordinates(fit.edges)
-    factors = np.diff(edges) / np.diff(ruler.even(edges))
+    factors = SECONDS[ruler.per] * np.diff(edges) / np.diff(ruler.even(edges))
     lower, upper = fit.error_bars(level)
     return Bars(edges, fit.heights * factors, lower * factors, upper * factors)
 
@@ -100,7 +100,7 @@ def _pooled(samples: list[Sample]) -> Sample:
     """Enough of a sample for `raw_arguments`, in which each group has its effective size."""
     first, points = samples[0], np.concatenate([sample.points for sample in samples])
     if first.counts is not None:
-        return first._replace(points=points, counts=np.concatenate([s.counts for s in samples]))  # type: ignore[arg-type]
+        return first._replace(points=points, counts=np.concatenate([s.counts for s in samples]))
     if all(sample.weights is None for sample in samples):
         return first._replace(points=points)
     weights = [
@@ -115,5 +115,5 @@ def bars_view(found: list[Bars], ruler: Ruler, window: Window) -> Window:
     edges, (low, high) = np.unique(np.concatenate([bars.edges for bars in found])), window
     first = edges[max(int(edges.searchsorted(low, "right")) - 1, 0)]
     last = edges[min(int(edges.searchsorted(high)), len(edges) - 1)]
-    least, most = ruler.padded(window, 0.5)
+    least, most = ruler.padded(window, 0.5) if low < high else (first, last)
     return max(min(first, low), least), min(max(last, high), most)

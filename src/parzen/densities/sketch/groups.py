@@ -66,8 +66,12 @@ class Choice(NamedTuple):
     weights: Any = None
     counts: Any = None
 
+    @property
+    def is_empty(self) -> bool:
+        return all(part is None for part in (self.columns, *self.by, self.weights, self.counts))
+
     def refuse_for_a_fit(self) -> None:
-        if any(part is not None for part in (self.columns, *self.by, self.weights, self.counts)):
+        if not self.is_empty:
             raise ValueError(
                 "column, by, weights and counts apply to raw data, and this is a fitted result; "
                 "pass the data, or a mapping from labels to fitted densities"

@@ -12,8 +12,8 @@ from parzen.densities.density import Density
 from parzen.densities.kde.fitting import kde
 from parzen.densities.sketch.groups import Choice, Rows
 from parzen.densities.sketch.profiles import raw_arguments
-from parzen.densities.sketch.ruler import Ruler, Window, ruler_for
-from parzen.densities.sketch.view import hidden_share, levels_of, view
+from parzen.densities.sketch.ruler import REACH, Ruler, Window, ruler_for
+from parzen.densities.sketch.view import drawn_table, hidden_share, levels_of, view
 from parzen.selection.bandwidths import bandwidth
 from parzen.selection.spread import sorted_column
 
@@ -40,25 +40,35 @@ class Scatter(NamedTuple):
     rows: Rows
     rulers: list[Ruler]
     windows: list[Window]
+    is_drawn: bool
+    """Whether the rows are draws from a density, which must not be shown as if they were data."""
 
     def planes(
         self, axes: Sequence[int], shares: Sequence[float], size: Any = None
     ) -> tuple[dict[int, Plane], float, int]:
         """Each group's plane for two columns, the share out of view, and the missing rows."""
         rulers, windows = [self.rulers[a] for a in axes], [self.windows[a] for a in axes]
-        samples, (low, high) = self.rows.samples(axes), np.transpose(windows)
+        samples = self.rows.samples(axes)
+        planes = {code: _raw_plane(s, rulers, windows, shares, size) for code, s in samples}
+        if self.is_drawn:
+            planes = {c: p._replace(dots=p.dots[:0]) if p.levels else p for c, p in planes.items()}
+        return planes, self.hidden(samples, axes), self.rows.missing(samples)
+
+    def hidden(self, samples: list[tuple[int, Sample]], axes: Sequence[int]) -> float:
+        """The share of the rows that lie beyond the windows."""
+        low, high = np.transpose([self.windows[axis] for axis in axes])
         outside = [
             np.average(((s.points < low) | (s.points > high)).any(axis=1), weights=s.weights)
             for _, s in samples
         ]
-        return (
-            {code: _raw_plane(sample, rulers, windows, shares, size) for code, sample in samples},
-            float(np.average(outside, weights=[sample.size for _, sample in samples])),
-            self.rows.missing(samples),
-        )
+        return float(np.average(outside, weights=[sample.size for _, sample in samples]))
 
 
 def scatter_of(data: Any, choice: Choice, scale: str, limits: Any = None) -> Scatter:
+    """A density is stood in for by fixed draws."""
+    if is_drawn := isinstance(data, Density):
+        choice._replace(columns=None, by=()).refuse_for_a_fit()
+        data = drawn_table(data)
     table, choice = choice.table(data)
     if len(table.columns) > MOST_COLUMNS:
         raise ValueError(
@@ -71,12 +81,18 @@ def scatter_of(data: Any, choice: Choice, scale: str, limits: Any = None) -> Sca
         groups = [sorted_column(sample, 0) for _, sample in rows.samples([axis])]
         rulers.append(ruler := ruler_for(column, groups, scale))
         margin = 0.05 + 0.6 / max(group.size for group in groups) ** 0.4  # room for contours
-        low, high = ruler.padded(inner := ruler.window(groups), margin)
+        low, high = ruler.padded(inner := ruler.window(groups, 0.2 if is_drawn else REACH), margin)
         if column.plain and ruler.knee != 0 and low < 0 <= inner[0]:
             low = ruler.padded((0, inner[1]), 0.02)[0]
         given = [end if end is None else column.decode(np.array([end]))[0] for end in ends]
         windows.append(ruler.limited((low, high), None if ends == (None, None) else given))
-    return Scatter(rows, rulers, windows)
+    return Scatter(rows, rulers, windows, is_drawn)
+
+
+def is_plain_plane(density: Density, choice: Choice, scale: str) -> bool:
+    """Whether its own grid shows it. The point masses of a table would fall between the lines."""
+    plain = density.dimension == 2 and not hasattr(density, "atoms")
+    return plain and choice.is_empty and scale in ("auto", "linear")
 
 
 def fitted_view(

@@ -14,9 +14,11 @@ from parzen.selection.spread import Sorted
 
 LN10 = math.log(10)
 REACH = 2.0  # widths of the central 90% to keep in view on each side
-_LONG_TAIL = 5.0  # the 95th percentile over the median; an exponential has 4.3
+# The 95th percentile of the sizes over their median. An exponential has 4.3, and a Cauchy 12.7.
+_LONG_TAIL, _LONG_TAILS = 5.0, 8.0
 _SMALL_COUNT = 50
 _PROBES = 1000
+SECONDS = {"day": 86_400, "hour": 3600, "second": 1}
 
 Window = tuple[float, float]
 
@@ -25,6 +27,8 @@ class Ruler(NamedTuple):
     column: Column
     knee: float | None = None
     """The axis is linear up to this size and logarithmic from it on. None is linear throughout."""
+    per: str = "second"
+    """For times, the unit of a density."""
 
     def even(self, x: Any) -> Floats:
         """Where coordinates lie along the axis: as they are, or in powers of ten."""
@@ -46,7 +50,9 @@ class Ruler(NamedTuple):
 
     def stretch(self, x: Floats) -> Floats:
         """The factor that turns a density into one whose areas are right along the axis."""
-        return np.ones(len(x)) if self.knee is None else LN10 * np.maximum(np.abs(x), self.knee)
+        if self.knee is None:
+            return np.full(len(x), float(SECONDS[self.per]))
+        return LN10 * np.maximum(np.abs(x), self.knee)
 
     def coordinates(self, values: Any) -> Floats:
         return self.column.read(values, "data")
@@ -80,11 +86,14 @@ class Ruler(NamedTuple):
 
 
 def ruler_for(column: Column, groups: Sequence[Sorted], scale: str) -> Ruler:
-    """Logarithmic by default if values of one sign have a tail that would flatten the rest."""
+    """Logarithmic by default if the values have a tail that would flatten the rest."""
     if scale not in SCALES:
         raise ValueError(f"scale={scale!r} is not a scale; use one of {SCALES}")
     if scale == "log" and not column.plain:
         raise ValueError("scale='log' needs plain numbers, not times; leave it out")
+    if column.kind == "M":
+        span = max(group.values[-1] for group in groups) - min(group.values[0] for group in groups)
+        return Ruler(column, per=next((k for k, v in SECONDS.items() if span > 3 * v), "second"))
     if scale == "linear" or not column.plain:
         return Ruler(column)
     levels, total = (np.arange(_PROBES) + 0.5) / _PROBES, sum(group.size for group in groups)
@@ -96,10 +105,14 @@ def ruler_for(column: Column, groups: Sequence[Sorted], scale: str) -> Ruler:
         return Ruler(column)
     small, middle, large = np.quantile(sizes, [0.02, 0.5, 0.95], method="lower")
     counts = large < _SMALL_COUNT and not (sizes % 1).any()
-    if scale == "auto" and (least < 0 or counts or large < _LONG_TAIL * middle):
+    if scale == "auto" and (counts or large < (_LONG_TAILS if least < 0 else _LONG_TAIL) * middle):
         return Ruler(column)
-    knee = 10.0 ** math.floor(math.log10(max(small, middle / (100 if least >= 0 else 2))))
-    return Ruler(column, 0.0 if least > 0 else knee)
+    if least > 0:
+        return Ruler(column, 0.0)
+    # Where values cross 0, their bulk stays on the linear part, or it would seem to have two modes.
+    crosses = np.quantile(probes, 0.02) < 0 < np.quantile(probes, 0.98)
+    power = np.ceil(np.log10(0.8 * middle)) if crosses else np.log10(max(small, middle / 100)) // 1
+    return Ruler(column, float(10**power))
 
 
 def share_outside(groups: Sequence[Sorted], window: Window) -> float:

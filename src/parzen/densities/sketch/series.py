@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parzen.compiled.jit import Floats
 from parzen.data.categories import Levels
 from parzen.data.columns import Column
 from parzen.data.sample import Sample, checked, unchecked
@@ -45,9 +46,19 @@ class Variable(NamedTuple):
     """The names of what tells the series apart."""
     missing: int
 
+    def is_minor(self, series: Series) -> bool:
+        """Whether it is so small beside the others that its density would only flatten theirs."""
+        return series.is_few and not all(other.is_few for other in self.series)
+
     @property
     def ordered(self) -> list[Sorted]:
         return [series.ordered for series in self.series]
+
+
+class Slices(dict[Hashable, Density]):
+    """Densities by the level of a column."""
+
+    name: Hashable = None
 
 
 def fitted_in(data: Any) -> list[tuple[Levels, Density]]:
@@ -67,6 +78,7 @@ def variable_of(data: Any, choice: Choice, scale: str) -> Variable:
         column = fits[0][1]._columns[0]
         series = [Series(label, fit, _stand_ins(fit, column)) for label, fit in fits]
         missing = fits[0][1].missing * (len(fits) == 1)
+        titles = (data.name,) if isinstance(data, Slices) else ()
         # Any other estimate was smoothed on a linear axis, where it shows best.
         if scale == "auto" and not all(hasattr(fit, "atoms") for _, fit in fits):
             scale = "linear"
@@ -115,3 +127,12 @@ def _stand_ins(density: Density, column: Column) -> Sorted:
         rarest = min(max(0.5 / max(density.n, 1), 1e-4), 0.005)
         values = density.quantile(np.linspace(0, 1, _STAND_INS).clip(rarest, 1 - rarest))
     return Sorted(np.sort(column.read(values, "data")), np.ones(_STAND_INS), _STAND_INS)
+
+
+def marks_of(series: Series, most: int) -> Floats:
+    """A value for each observation or, if there are too many, for evenly spaced ranks."""
+    (values, masses, _), source = series.ordered, series.source
+    if not isinstance(source, Sample):
+        raise ValueError("rug needs raw data; give the values that were fitted")
+    totals = np.arange(1, len(values) + 1) if source.counts is None else masses.cumsum()
+    return values[totals.searchsorted(np.linspace(1, source.n, min(source.n, most)).round())]

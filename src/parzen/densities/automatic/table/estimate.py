@@ -20,7 +20,7 @@ from parzen.densities.automatic.table import saving
 from parzen.densities.automatic.table.boxes import masses_in
 from parzen.densities.automatic.table.frames import Frame
 from parzen.densities.automatic.table.margins import line_of
-from parzen.densities.automatic.table.model import Layout, Model
+from parzen.densities.automatic.table.model import Model
 from parzen.densities.density import Density
 from parzen.densities.grids import Grid
 from parzen.densities.storage import State
@@ -150,14 +150,6 @@ class Table(readings.Readings, Density):
         """The density on a grid. Every column needs a continuous part. See `Density.grid`."""
         self._require("grid", lambda coding: coding.warp)
         return super().grid(size, limits)
-
-    def plot(self, ax: Any = None) -> Any:
-        """Draw contours for two columns that have continuous parts, with heaps smoothed away."""
-        self._require("contours", lambda coding: coding.warp)
-        codings = tuple(coding._replace(heaps=None) for coding in self._model.layout.codings)
-        smooth = self._model._replace(layout=Layout(codings))
-        plain = self._with(self._columns, smooth, Frame("array", ("",) * self.dimension))
-        return Density.plot(plain, ax)
 
     def __repr__(self) -> str:
         kinds = [
