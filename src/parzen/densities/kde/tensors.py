@@ -76,7 +76,7 @@ class TensorDensity(KernelDensity):
     @lazy
     def _model(self) -> Model:
         model = self._unchanged()._model
-        points = np.array(on_host(model.sample.points, "data"), np.float64, order="C")
+        points = np.ascontiguousarray(on_host(model.sample.points, "data"), np.float64)
         return model._replace(sample=model.sample._replace(points=points))
 
     @lazy

@@ -74,8 +74,10 @@ def on_device(values: Any, place: Any) -> Tensor:
     """A tensor is moved only if it is elsewhere. Numbers keep NumPy's type for them."""
     if is_tensor(values):
         return values.to(place)
-    # A copy, as PyTorch takes no array that is read-only or runs backwards.
-    return sys.modules["torch"].from_numpy(np.array(values, order="C")).to(place)
+    # PyTorch takes no array that is read-only, or runs backwards on an axis of length 1.
+    array = np.require(values, requirements="CW")
+    array = array.copy() if 1 in array.shape else array
+    return sys.modules["torch"].from_numpy(array).to(place)
 
 
 def rows_in(tensor: Tensor) -> Tensor | None:

@@ -60,8 +60,8 @@ class Rounding(NamedTuple):
 
         It allows 8u for an approximate exp2, sqrt or division.
         """
-        in_a_tile = self.way.block + 40 + 16 * math.log(self.rows)
-        return in_a_tile * self.way.rounding + self.rows / self.way.block * _DOUBLE
+        in_a_tile = self.way.columns + 40 + 16 * math.log(self.rows)
+        return in_a_tile * self.way.rounding + self.rows / self.way.columns * _DOUBLE
 
     def of_smooth_sum(self, lengths: Tensor, depths: Tensor | float) -> Tensor:
         """The error of a logarithm that came out `depths` below log(rows · highest term).

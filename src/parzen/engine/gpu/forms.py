@@ -11,11 +11,13 @@ from parzen.engine.gpu.devices import Tensor
 
 
 class Way(NamedTuple):
-    method: Any
+    method: int
     dtype: Any
     """That of the arithmetic on each pair."""
-    block: int
-    """The side of a tile."""
+    rows: int
+    """The queries in a tile."""
+    columns: int
+    """The points in a tile."""
     step: int
     """The axes that are taken at once."""
     warps: int
@@ -25,11 +27,12 @@ class Way(NamedTuple):
         return float(torch.finfo(self.dtype).eps) / 2
 
 
-SINGLE = Way(loop.DIFFERENCES, torch.float32, 64, 1, 4)
-DOUBLE = Way(loop.DIFFERENCES, torch.float64, 64, 1, 8)
-HALF_PRODUCTS = Way(loop.SPLIT_PRODUCTS, torch.float32, 128, 32, 8)
-DOUBLE_PRODUCTS = Way(loop.PRODUCTS, torch.float64, 64, 16, 4)
-RAW = Way(loop.RAW_DIFFERENCES, torch.float64, 64, 1, 8)
+# Differences have a thread for each query and fewer points, so that no sum crosses threads.
+SINGLE = Way(loop.DIFFERENCES.value, torch.float32, 128, 32, 1, 4)
+DOUBLE = Way(loop.DIFFERENCES.value, torch.float64, 128, 16, 1, 4)
+HALF_PRODUCTS = Way(loop.SPLIT_PRODUCTS.value, torch.float32, 128, 128, 32, 8)
+DOUBLE_PRODUCTS = Way(loop.PRODUCTS.value, torch.float64, 64, 64, 16, 8)
+RAW = Way(loop.RAW_DIFFERENCES.value, torch.float64, 128, 16, 1, 4)
 
 _WHOLE_HALVES = 2048  # float16 holds every whole number up to this
 _LEAST_SCALE = 2.0**-40
@@ -59,12 +62,12 @@ def untiled(tiles: Tensor, count: int) -> Tensor:
     return tiles.transpose(-1, -2).flatten(-3, -2)[..., :count, :]
 
 
-def form_of(rows: Tensor, way: Way) -> Form:
+def form_of(rows: Tensor, way: Way, block: int) -> Form:
     """`rows` are float64."""
     squares = rows.square().sum(dim=1)
     if way is not HALF_PRODUCTS:
         sizes = torch.stack([squares, torch.ones_like(squares)], dim=1).to(way.dtype)
-        return Form(tiled(rows.to(way.dtype), way.block, way.step), tiled(sizes, way.block))
+        return Form(tiled(rows.to(way.dtype), block, way.step), tiled(sizes, block))
     # Once rounded, a row is shorter than 2¹², so no partial sum of a product reaches 2²⁴.
     longest = 4095 - math.sqrt(rows.shape[1]) / 2
     units = torch.maximum(squares.sqrt() / longest, rows.abs().amax(dim=1) / _WHOLE_HALVES)
@@ -72,10 +75,10 @@ def form_of(rows: Tensor, way: Way) -> Form:
     scaled = rows / units[:, None]
     lengths, wholes = scaled.norm(dim=1).clamp(min=_WHOLE_HALVES), scaled.round()
     fractions = (scaled - wholes).half()
-    parts = [tiled(part, way.block, way.step) for part in (wholes.half(), fractions)]
+    parts = [tiled(part, block, way.step) for part in (wholes.half(), fractions)]
     return Form(
         torch.stack(parts, dim=2).contiguous(),
-        tiled(torch.stack([squares.float(), units], dim=1), way.block),
+        tiled(torch.stack([squares.float(), units], dim=1), block),
         float((fractions.double().norm(dim=1) / lengths).max()),
         float(((scaled - wholes - fractions).norm(dim=1) / lengths).max()),
     )

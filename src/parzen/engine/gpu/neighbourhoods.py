@@ -15,27 +15,22 @@ class GpuNeighbourhoods:
     """Answers as `selection.neighbourhoods.Neighbourhoods` does."""
 
     def __init__(self, points: Floats, shares: Floats, device: str) -> None:
-        self._count, place = len(points), place_of(device)
-        self._points = tiled(on_device(points, place), DOUBLE.block)[..., 0]
-        log_shares = on_device(np.log(np.maximum(shares, 1e-300))[:, None], place)
-        self._log_shares = tiled(log_shares, DOUBLE.block, padding=-math.inf)
+        self._points = on_device(points, place_of(device))
+        log_shares = on_device(np.log(np.maximum(shares, 1e-300))[:, None], self._points.device)
+        self._log_shares = tiled(log_shares, DOUBLE.columns, padding=-math.inf)
 
     def at(self, widths: Floats) -> tuple[Floats, Floats]:
-        scales = on_device(math.sqrt(0.5) / widths[:, None], self._points.device)
-        points = (self._points * scales).contiguous()
-        tiles, axes, block = points.shape
-        logs, moments = points.new_empty((tiles, 2, block)), points.new_zeros(points.shape)
-        with torch.cuda.device_of(points):
-            loop.sum_others[(tiles,)](
-                points,
-                self._log_shares,
-                logs,
-                moments,
-                axes,
-                BLOCK=block,
+        scaled = self._points * on_device(math.sqrt(0.5) / widths, self._points.device)
+        rows, points = tiled(scaled, DOUBLE.rows), tiled(scaled, DOUBLE.columns)
+        out, moments = rows.new_empty((len(rows), 2, DOUBLE.rows)), rows.new_zeros(rows.shape[:3])
+        with torch.cuda.device_of(out):
+            loop.sum_others[(len(rows),)](
+                *(rows, points, self._log_shares, out, moments, len(widths), len(points)),
+                ROWS=DOUBLE.rows,
+                COLUMNS=DOUBLE.columns,
                 num_warps=DOUBLE.warps,
                 enable_fp_fusion=True,
             )
-        top, total = untiled(logs, self._count).unbind(dim=1)
-        squares = 2 * untiled(moments, self._count) / total[:, None]
+        total, top = untiled(out, len(scaled)).unbind(dim=1)
+        squares = 2 * untiled(moments, len(scaled)) / total[:, None]
         return (top + total.log()).numpy(force=True), squares.numpy(force=True)

@@ -36,9 +36,9 @@ class GpuSum:
         self._highest, self._log_heights = float(heights.max()), heights - heights.max()
         self._least_factor = 1.0 if mixture.factors is None else float(mixture.factors.min())
         self._shear = self._sent(np.ones((1, 1)) if mixture.shear is None else mixture.shear)
-        whole = forms.HALF_PRODUCTS.block
+        whole = forms.HALF_PRODUCTS.columns
         self._batch = max(_VALUES_PER_BATCH // len(mixture.widths) // whole, 1) * whole
-        self._built: dict[int, tuple[Form, Tensor]] = {}
+        self._built: dict[Way, tuple[Form, Tensor]] = {}
 
     def log_sums(self, queries: Any, rtol: float, left_out: Any = None) -> Tensor:
         """The logarithms as float64 on the GPU. Each query ignores the point in `left_out`."""
@@ -60,7 +60,9 @@ class GpuSum:
                 break
             own = None if left_out is None else left_out[rows]
             if way is forms.RAW:
-                out[rows] = self._launch(way, form_of(queries[rows], way), len(rows), own)[0]
+                out[rows] = self._launch(
+                    way, form_of(queries[rows], way, way.rows), len(rows), own
+                )[0]
             elif found := self._attempt(way, queries[rows], rtol, own):
                 vouched, logs = found
                 out[rows[vouched]] = logs
@@ -93,7 +95,7 @@ class GpuSum:
         least = hope.margins(lengths) if kernel.compact else hope.of_smooth_sum(lengths, 0.0)
         if not len(rows := (least < rtol).nonzero()[:, 0]):
             return None
-        form, lengths = form_of(queries[rows], way), lengths[rows]
+        form, lengths = form_of(queries[rows], way, way.rows), lengths[rows]
         rounding = rounding._replace(product=product_error(way, dimension, points, form))
         own = None if left_out is None else left_out[rows]
         if kernel.compact:
@@ -113,14 +115,14 @@ class GpuSum:
         rows, (tiles, steps) = len(queries.sizes), points.coordinates.shape[:2]
         span = math.ceil(tiles / math.ceil(_PROGRAMS / rows))
         parts = math.ceil(tiles / span)
-        out = terms.new_empty((parts, rows, 2, way.block), dtype=torch.float64)
+        out = terms.new_empty((parts, rows, 2, way.rows), dtype=torch.float64)
         zeros = terms.new_zeros(count)
         series = self._sent((kernel.polynomial or (0.0, 1.0))[::-1]).to(way.dtype)
         with torch.cuda.device_of(out):
             loop.sum_pairs[rows, parts](
                 *(queries.coordinates, queries.sizes),
-                tiled((zeros if margins is None else margins)[:, None].to(way.dtype), way.block),
-                tiled((zeros if left_out is None else left_out)[:, None].long(), way.block),
+                tiled((zeros if margins is None else margins)[:, None].to(way.dtype), way.rows),
+                tiled((zeros if left_out is None else left_out)[:, None].long(), way.rows),
                 *(points.coordinates, points.sizes, terms),
                 *(self._divisors, self._shear, self._arc_series, series, out, steps, tiles, span),
                 norm=_NORMS.get(kernel.metric, distances.EUCLIDEAN),
@@ -129,9 +131,10 @@ class GpuSum:
                 terms=len(series),
                 rooted=int(self._rooted),
                 leaving=int(left_out is not None),
-                METHOD=way.method.value,
+                METHOD=way.method,
                 COMPACT=kernel.compact,
-                BLOCK=way.block,
+                ROWS=way.rows,
+                COLUMNS=way.columns,
                 STEP=way.step,
                 num_warps=way.warps,
                 enable_fp_fusion=True,
@@ -144,10 +147,12 @@ class GpuSum:
 
     def _prepared(self, way: Way) -> tuple[Form, Tensor]:
         """The points, and for each its height and the factor on its squared distances."""
-        if id(way) not in self._built:
+        if way not in self._built:
             kernel, factors, raw = self._mixture.kernel, self._mixture.factors, way is forms.RAW
             batches = self._points.split(self._batch)
-            form = joined(form_of(x.double() if raw else self._whitened(x), way) for x in batches)
+            form = joined(
+                form_of(x.double() if raw else self._whitened(x), way, way.columns) for x in batches
+            )
             heights = self._sent(self._log_heights)
             narrowing = torch.ones_like(heights)
             if factors is not None:
@@ -160,11 +165,11 @@ class GpuSum:
             # A factor of 0 would turn a point that is left out, and so infinitely far, into NaN.
             narrowing = (narrowing * scale).clamp(min=torch.finfo(way.dtype).tiny)
             terms = [
-                tiled(values[:, None].to(way.dtype), way.block, padding=padding)
+                tiled(values[:, None].to(way.dtype), way.columns, padding=padding)
                 for values, padding in ((heights, nothing), (narrowing, 1.0))
             ]
-            self._built[id(way)] = form, torch.cat(terms, dim=1).contiguous()
-        return self._built[id(way)]
+            self._built[way] = form, torch.cat(terms, dim=1).contiguous()
+        return self._built[way]
 
     def _sent(self, values: Any) -> Tensor:
         return on_device(values, self._place)
