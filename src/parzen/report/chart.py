@@ -8,9 +8,10 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.densities.automatic.landmarks import Landmarks
+from parzen.densities.wording import counted
 from parzen.report.spelling import Spelling, share
 
-_POINTS, _MOST_BARS, _MARKED = 160, 120, 3
+_POINTS, _MOST_BARS, _FEW_STEPS, _MARKED = 160, 120, 62, 3
 _REACH = 1.0  # widths of the central 98% that stay in view on each side
 
 
@@ -32,7 +33,7 @@ class Chart(NamedTuple):
     edges: Floats
     bars: Floats
     curve: Floats
-    """In even cells. It is empty if the values are all atoms."""
+    """In even cells. It is empty if the bars say it all."""
     spikes: list[tuple[float, float, str]]
     """Place, share of the rows and label."""
     gaps: list[tuple[float, float]]
@@ -66,7 +67,8 @@ def chart_of(landmarks: Landmarks, axis: Axis, spelling: Spelling) -> Chart:
     bars = np.diff(passed) / len(ordered) / np.diff(places)
     towering = landmarks.spikes.places[: landmarks.spikes.towering]
     curve = np.empty(0)
-    if line.curve:
+    # Where each of a few steps has its own bar, a curve adds nothing.
+    if line.curve and not axis.high - axis.low < min(len(bars) + 0.5, _FEW_STEPS) * landmarks.step:
         points = axis.points(_POINTS + 1)
         mass = 1 - rows[towering].sum() / len(ordered) if line.outline else line.share
         curve = mass * _POINTS * line.shape[0].between(points[:-1], points[1:])
@@ -79,7 +81,9 @@ def chart_of(landmarks: Landmarks, axis: Axis, spelling: Spelling) -> Chart:
         for at in towering[:_MARKED]
         if axis.low <= values[at] <= axis.high
     ]
-    ends = [axis.place(values[at : at + 2]).clip(0, 1) for at, _ in landmarks.gaps[:_MARKED]]
+    ends = [
+        axis.place(values[at : at + 2]).clip(0, 1) for at, _ in landmarks.singular_gaps[:_MARKED]
+    ]
     shown = ordered[passed[0] : passed[-1]] if passed[-1] > passed[0] else ordered
     outside = (ordered[: passed[0]][::-1], "down"), (ordered[passed[-1] :], "up")
     hidden = [_out_of_view(part, way, len(ordered), spelling) for part, way in outside if len(part)]
@@ -97,7 +101,9 @@ def chart_of(landmarks: Landmarks, axis: Axis, spelling: Spelling) -> Chart:
 
 
 def _out_of_view(part: Floats, way: str, rows: int, spelling: Spelling) -> str:
-    amount = share(len(part), rows) if len(part) > max(rows / 100, 20) else f"{len(part):,}"
+    amount = (
+        share(len(part), rows) if len(part) > max(rows / 100, 20) else counted(len(part), "value")
+    )
     return f"{amount} {'at' if part[0] == part[-1] else f'{way} to'} {spelling.recorded(part[-1])}"
 
 

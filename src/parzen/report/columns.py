@@ -13,6 +13,7 @@ from parzen.report.profile import Bar, Profile
 from parzen.report.spelling import label, share, spelling_of, values_are
 from parzen.report.variables import Variable
 
+_FEW_VALUES = 8
 _OFTEN_MISSING = 0.05
 
 
@@ -85,7 +86,7 @@ def _fill_quantity(
 ) -> None:
     landmarks = landmarks_of(x, variable.column)
     spelling = spelling_of(variable.column, landmarks)
-    axis = None if quantities.has_few_values(landmarks) else axis_of(landmarks)
+    axis = None if len(landmarks.tally.values) <= _FEW_VALUES else axis_of(landmarks)
     quantities.sketch(profile, landmarks, spelling, axis)
     quantities.elaborate(profile, landmarks, spelling)
     parts = []

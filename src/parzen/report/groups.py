@@ -50,8 +50,8 @@ def note_medians(profile: Profile, parts: list[Floats], cuts: Floats, by: str) -
     medians = [np.median(x) for x in parts]
     low, high = groups[int(np.argmin(medians))], groups[int(np.argmax(medians))]
     text = (
-        f"the median runs from {low.figures['median']} ({low.name}) to "
-        f"{high.figures['median']} ({high.name})"
+        f"the median runs from {low.figures['median']} ({_titled(low, by)}) to "
+        f"{high.figures['median']} ({_titled(high, by)})"
         if low.figures["median"] != high.figures["median"]
         else "the medians are alike, but the spread or shape is not"
     )
@@ -61,17 +61,23 @@ def note_medians(profile: Profile, parts: list[Floats], cuts: Floats, by: str) -
 def note_shares(profile: Profile, by: str) -> None:
     groups = [group for group in profile.groups if group.count]
     table = np.array([[bar.rows for bar in group.levels] for group in groups])
-    if _differs(profile, table, by):
-        shares = table / table.sum(axis=1, keepdims=True)
+    sizes = np.array([group.count for group in groups])
+    if _differs(profile, np.c_[table, sizes - table.sum(axis=1)], by):
+        shares = table / sizes[:, None]
         level = int(np.ptp(shares, axis=0).round(9).argmax())
         low, high = (
-            f"{share(shares[at, level], 1)} ({groups[at].name})"
+            f"{share(shares[at, level], 1)} ({_titled(groups[at], by)})"
             for at in (shares[:, level].argmin(), shares[:, level].argmax())
         )
         name = profile.levels[level].label
         profile.note(
             "groups", f"Differs by {label(by)}: the share of {name} runs from {low} to {high}."
         )
+
+
+def _titled(group: Profile, by: str) -> str:
+    """A bare number beside another would not read as a group's name."""
+    return group.name if group.name[0].isalpha() else f"{label(by)} {group.name}"
 
 
 def _differs(profile: Profile, table: Integers, by: str) -> bool:

@@ -10,7 +10,7 @@ from parzen.densities.wording import counted
 from parzen.report.profile import Bar, Profile
 from parzen.report.spelling import label, series, share
 
-_DRAWN, _LISTED, _SPOKEN = 8, 100, 3
+_DRAWN, _LISTED, _SPOKEN = 10, 100, 3
 _RARE = 0.002  # of the rows, among few levels
 
 
@@ -25,10 +25,7 @@ def commonest_first(counts: Integers, levels: Levels) -> list[int]:
 
 def tabulate(profile: Profile, counts: Integers, levels: Levels, order: list[int]) -> None:
     """The count of each level, in the given order."""
-    drawn = order if len(order) <= _DRAWN + 1 else order[:_DRAWN]
-    profile.levels = [Bar(label(levels[at]), int(counts[at])) for at in drawn]
-    if others := len(order) - len(drawn):
-        profile.levels.append(Bar(f"({others:,} others)", int(counts[order[len(drawn) :]].sum())))
+    profile.levels = [Bar(label(levels[at]), int(counts[at])) for at in order[:_DRAWN]]
     profile.facts["distinct"] = int(np.count_nonzero(counts))
     profile.facts["levels"] = [
         {
@@ -44,6 +41,11 @@ def note_levels(profile: Profile, counts: Integers, levels: Levels, order: list[
     if len(order) == 1:
         subject = "Every value" if profile.count > 1 else "The only value"
         profile.note("constant", f"{subject} is {_quoted(levels[first])}.")
+    elif len(order) > _DRAWN:
+        held = share(counts[order[:_DRAWN]].sum(), profile.count)
+        profile.note(
+            "variety", f"{len(order):,} different values; the {_DRAWN} commonest hold {held}."
+        )
     elif counts[first] == counts[order[-1]]:
         profile.note(
             "levels", f"{len(order):,} values, with {counted(int(counts[first]), 'row')} each."
@@ -55,7 +57,7 @@ def note_levels(profile: Profile, counts: Integers, levels: Levels, order: list[
             f"({share(counts[first], profile.count)}).",
         )
     rare = [at for at in order if counts[at] <= min(_RARE * profile.count, 5)]
-    if 0 < len(rare) <= _SPOKEN and len(order) <= 4 * _DRAWN:
+    if 0 < len(rare) <= _SPOKEN and len(order) <= 3 * _DRAWN:
         named = [f"{_quoted(levels[at])} ({counted(int(counts[at]), 'row')})" for at in rare]
         profile.note("rare", f"Hardly ever {series(named, 'or')}.", 1.2)
     spellings = defaultdict(list)

@@ -10,7 +10,7 @@ from parzen.report.profile import Profile
 from parzen.report.spelling import Spelling, series, share, values_are
 
 _SPOKEN, _LISTED = 3, 20
-_HEAPED, _NOTICEABLE = 0.02, 0.001  # of the rows
+_HEAPED = 0.02  # of the rows
 _DAY = 86400
 
 
@@ -19,9 +19,7 @@ def note_spikes(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
     profile.facts["spikes"] = [
         {"value": spelling.value(values[at]), "count": int(rows[at])} for at in places[:_LISTED]
     ]
-    named = places if len(places) <= _SPOKEN else places[:towering]
-    if len(places) > _SPOKEN:  # among so many, a small one is no news
-        named = named[rows[named] >= _NOTICEABLE * profile.count][:_SPOKEN]
+    named = places if len(places) <= _SPOKEN else places[: min(towering, _SPOKEN)]
     lower, upper = landmarks.quantile([0.05, 0.95])
     for at in named.tolist():
         count, value, towers = rows[at], values[at], at in places[:towering]
@@ -56,18 +54,16 @@ def note_gaps(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> Non
     values, step, gaps = landmarks.tally.values, landmarks.step, landmarks.gaps
     if spelling.column.kind == "M":
         _note_weekdays(profile, landmarks, spelling)
-    widths = np.array([values[at + 1] - values[at] for at, _ in gaps])
-    # Where gaps recur, as nights and weekends do, only a longer one is news.
-    usual = float(np.median(widths)) if len(gaps) > 2 * _SPOKEN else 0.0
-    spoken = [gap for gap, width in zip(gaps, widths, strict=True) if width > 1.6 * usual][:_SPOKEN]
-    ends = {at: _inside(values[at], values[at + 1], landmarks) for at, _ in gaps}
+    spoken = landmarks.singular_gaps[:_SPOKEN]
+    listed = [*dict.fromkeys(spoken + gaps)][:_LISTED]
+    ends = {at: _inside(values[at], values[at + 1], landmarks) for at, _ in listed}
     profile.facts["gaps"] = [
         {
             "low": spelling.value(ends[at][0]),
             "high": spelling.value(ends[at][1]),
             "expected": round(expected),
         }
-        for at, expected in [*dict.fromkeys(spoken + gaps)][:_LISTED]
+        for at, expected in listed
     ]
     for at, expected in spoken:
         low, high = map(spelling.recorded, ends[at])
@@ -82,7 +78,8 @@ def note_gaps(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> Non
             3.5 + min(expected / profile.count, 1),
         )
     if others := len(gaps) - len(spoken):
-        length = f", most about {spelling.length(float(f'{usual - step:.3g}'))} long" * bool(usual)
+        usual = np.median([values[at + 1] - values[at] - step for at, _ in gaps[len(spoken) :]])
+        length = f", typically {spelling.length(float(f'{usual:.3g}'))} long" * (others > _SPOKEN)
         more = "more " * bool(spoken)
         profile.note("gap", f"Has {counted(others, f'{more}empty range')}{length}.")
 
@@ -99,13 +96,13 @@ def note_strays(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
         for at in places
     ]
     for word, verb, places, nearest in sides:
-        if len(places):
+        if not np.isin(places, landmarks.spikes.places[: landmarks.spikes.towering]).all():
             texts = [spelling.recorded(values[at]) for at in places]
             which = series(texts) if len(texts) <= _SPOKEN else f"{texts[0]} to {texts[-1]}"
             profile.note(
                 "outliers",
-                f"{values_are(rows[places].sum())} far {word} the rest, which {verb} at "
-                f"{spelling.recorded(values[nearest])}: {which}.",
+                f"{values_are(rows[places].sum())} far {word} the rest: {which}. "
+                f"The others {verb} at {spelling.recorded(values[nearest])}.",
                 2.5,
             )
 

@@ -1,28 +1,26 @@
 """The profile of a column of numbers, times or durations."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
 
 from parzen.abstract.bins import merge_bins
 from parzen.densities.automatic.landmarks import Landmarks
+from parzen.densities.parametric.families import FAMILIES
 from parzen.densities.parametric.ranking import rank_families
+from parzen.densities.parametric.verdict import Ranking
 from parzen.report.chart import Axis, chart_of
 from parzen.report.oddities import note_gaps, note_spikes, note_strays
 from parzen.report.profile import Bar, Profile
-from parzen.report.spelling import Spelling, series, share
+from parzen.report.shape import note_shape
+from parzen.report.spelling import Spelling, number, series
 
-_FEW_VALUES, _ENOUGH = 8, 20
-_MOST_BINS, _WIDE_BINS, _NAMED_MODES = 5, 20, 4
-_SKEWED, _VERY_SKEWED = 1.5, 4.0  # one tail's length over the other's
-_HEAVY = 5.5  # the central 98% over the central half; 3.45 for a normal
+_ENOUGH = 20
+_LEAST_BIN = 0.01  # of the rows
+_MOST_BINS, _WIDE_BINS = 5, 20
 _CLOSE = 0.05  # between two cdfs
-_FLAT = 1.35  # the highest over the lowest density
-
-
-def has_few_values(landmarks: Landmarks) -> bool:
-    distinct = len(landmarks.tally.values)
-    return distinct <= min(_FEW_VALUES, max(len(landmarks.ordered) / 2, 1))
+_COUNTABLE = 60  # steps, as for months, days and minutes, whose ends are no news
 
 
 def sketch(profile: Profile, landmarks: Landmarks, spelling: Spelling, axis: Axis | None) -> None:
@@ -49,11 +47,15 @@ def elaborate(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> Non
         if len(landmarks.tally.values) > 1:
             profile.note("shape", "Too few values to tell the shape.")
         return
-    if not profile.levels:
-        _note_shape(profile, landmarks, spelling)
-        _add_bins(profile, landmarks, spelling)
+    ranking = None
     if spelling.column.kind != "M" and len(landmarks.tally.values) > 3 and not spelling.years:
-        _note_family(profile, landmarks, spelling)
+        ranking = rank_families(landmarks.ordered)
+    if not profile.levels:
+        even = bool(ranking and ranking.fits and ranking.best and ranking.best.family == "uniform")
+        note_shape(profile, landmarks, spelling, even)
+        _add_bins(profile, landmarks, spelling)
+    if ranking:
+        _note_family(profile, ranking, spelling)
 
 
 def _note_figures(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> None:
@@ -95,7 +97,7 @@ def _note_range(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
         return
     first, last = spelling.recorded(low), spelling.recorded(high)
     if profile.levels:
-        profile.note("range", f"Takes only {len(values)} different values, from {first} to {last}.")
+        profile.note("levels", f"Takes only the values {series([*dict(profile.levels)])}.")
         return
     if step == 1 and spelling.column.kind == "f" and not low % 1:
         text = f"Whole numbers from {first} to {last}"
@@ -112,76 +114,28 @@ def _note_range(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
         for name, at, sharp in ends
         if sharp and abs(values[at]) > near and at not in landmarks.spikes.places
     ]
-    if stops and spelling.column.kind != "M" and not spelling.years:
+    if (
+        stops
+        and spelling.column.kind != "M"
+        and not spelling.years
+        and high - low > _COUNTABLE * step
+    ):
         text += f"; stops abruptly at {'both ends' if len(stops) > 1 else stops[0]}"
     profile.note("range", text + ".")
 
 
-def _note_shape(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> None:
-    levels = [0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99]
-    bottom, lower, first, median, third, upper, top = landmarks.quantile(levels)
-    blur = landmarks.step / 2 + 1e-9 * (landmarks.ordered[-1] - landmarks.ordered[0])
-    ratio = (upper - median + blur) / (median - lower + blur)
-    chance = np.exp(4 / np.sqrt(profile.count))
-    lean = max(ratio, 1 / ratio)
-    skew = "none" if lean < max(_SKEWED, chance) else "right" if ratio > 1 else "left"
-    heavy = bool(top - bottom > _HEAVY * chance * (third - first + 2 * blur))
-    profile.facts |= {"skew": skew, "heavy_tails": heavy}
-    peaks, lone = _peaks_in_words(landmarks, spelling), len(landmarks.modes) == 1
-    parts = [peaks]
-    way, tail = ("high", upper) if skew == "right" else ("low", lower)
-    if skew == "none":
-        parts.append(("roughly symmetric" + ", with long tails" * heavy) * ("one peak" in peaks))
-    elif (
-        (lone or lean > _VERY_SKEWED) and spelling.column.kind != "M" and tail not in (bottom, top)
-    ):
-        parts.append(
-            f"{'strongly ' * bool(lean > _VERY_SKEWED)}skewed towards {way} values, with 5% "
-            f"{'above' if skew == 'right' else 'below'} {spelling.near(tail)}"
-        )
-    if text := "; ".join(filter(None, parts)):
-        profile.note("shape", f"{text[0].upper()}{text[1:]}.")
-    ordered = landmarks.ordered
-    if heavy and ordered[0] >= 0 and spelling.column.plain and len(ordered) >= 100:
-        held = ordered[-(len(ordered) // 100) :].sum() / ordered.sum()
-        if held > 0.08:
-            profile.note("tail", f"Heavy tail: the top 1% make up {share(held, 1)} of the total.")
-
-
-def _peaks_in_words(landmarks: Landmarks, spelling: Spelling) -> str:
-    (values, _, rows), line, modes = landmarks.tally, landmarks.line, landmarks.modes
-    first, count, spikes = int(rows.argmax()), len(landmarks.ordered), landmarks.spikes
-    leads = rows[first] > max(count / 8, 2 * np.partition(rows, -2)[-2], _ENOUGH / 2)
-    if (leads or rows[first] > count / 3) and first not in spikes.places:
-        return f"{share(rows[first], count)} are {spelling.recorded(values[first])}"
-    if line.curve is None or rows[spikes.places[: spikes.towering]].sum() > count / 2:
-        return ""
-    curve = line.shape[0]
-    edges = np.linspace(values[0] - landmarks.step / 2, values[-1] + landmarks.step / 2, 9)
-    heights, passed = curve.between(edges[:-1], edges[1:]), curve.below(modes)[0]
-    shown = np.sort(line.rounded(modes[:_NAMED_MODES]).clip(values[0], values[-1]))
-    places = series([*dict.fromkeys(map(spelling.near, shown))])
-    if len(modes) > 1:
-        text = f"{len(modes)} peaks, {'the largest ' * (len(modes) > _NAMED_MODES)}near {places}"
-    elif heights.max() < _FLAT * heights.min():
-        text = "spread about evenly"
-    elif 0.03 < passed < 0.97:
-        text = f"one peak, near {places}"
-    else:
-        text = f"densest at the {'low' if passed < 0.5 else 'high'} end"
-    aside = rows[spikes.places[: spikes.towering]].sum() > count / 20
-    return "spikes aside, " * bool(aside) + text + " on a log scale" * bool(landmarks.log_floor)
-
-
-def _note_family(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> None:
-    ranking = rank_families(landmarks.ordered)
-    if ranking.fits is None or (best := ranking.best) is None:
+def _note_family(profile: Profile, ranking: Ranking, spelling: Spelling) -> None:
+    if ranking.fits is None or (best := ranking.best) is None or spelling.column.origin:
         return
-    profile.facts["family"] = {"name": best.family, "fits": ranking.fits}
-    if ranking.fits and not spelling.column.origin:
-        apart = "Spikes aside, the" if ranking.atoms else "The"
-        profile.note("family", f"{apart} {best.family} distribution fits ({best.summary()}).")
-    elif not ranking.fits and not profile.levels:
+    parameters = {name: float(f"{value:.6g}") for name, value in best.parameters.items()}
+    profile.facts["family"] = {"name": best.family, "fits": ranking.fits, "parameters": parameters}
+    if profile.levels and not (ranking.fits and FAMILIES[best.family].discrete):
+        return
+    if ranking.fits:
+        plain = re.sub(r"[\d.]+e\+\d+", lambda found: number(float(found[0])), best.summary())
+        lead = "Spikes aside, consistent" if ranking.atoms else "Consistent"
+        profile.note("family", f"{lead} with the {best.family} distribution ({plain}).")
+    else:
         close = f"; {best.family} comes closest" * bool(ranking[best.family].distance < _CLOSE)
         profile.note("family", f"No standard distribution fits{close}.")
 
@@ -198,7 +152,10 @@ def _add_bins(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> Non
     merged = merge_bins(inner, bins=wide if heaped else "auto")
     if merged.k > _MOST_BINS:
         merged = merged.cut(_MOST_BINS)
-    cuts = np.unique(np.r_[0, ordered.searchsorted(merged.edges[1:-1]), len(ordered)]).tolist()
+    cuts, least = [0], _LEAST_BIN * len(ordered)
+    for cut in ordered.searchsorted(merged.edges[1:-1]).tolist():
+        cuts += [cut] * (min(cut - cuts[-1], len(ordered) - cut) >= least)
+    cuts.append(len(ordered))
     for start, stop in pairwise(cuts):
         low, high = ordered[start], ordered[stop - 1]
         name = " to ".join(dict.fromkeys(map(spelling.recorded, (low, high))))

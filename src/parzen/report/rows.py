@@ -17,6 +17,7 @@ from parzen.report.variables import Variable
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SHOWN, _RANKED, _LEAST_ROWS = 5, 50, 30
 _FOR_ONE_COLUMN, _MOST_TRIED = 3, 500
+_NAMING = 0.2  # distinct values for each row, for an identifier to help find one
 _UNLIKELY = 0.01
 _MOST_COLUMNS, _MOST_LEVELS = 24, 50
 _COMPLETE = 0.8  # of the rows, which columns with missing values may not reduce further
@@ -70,8 +71,8 @@ def unusual_rows(variables: list[Variable], profiles: list[Profile], lines: Any)
         found = density.unusual(_RANKED)
     except ValueError as error:
         return UnusualRows([], f"Unusual rows were not looked for: {label(error, 500)}.")
-    names = [variable for variable in variables if variable.kind == "identifier"][:1]
-    # Rows with the same odd value are one story, and the least likely of them tells it.
+    pairs = zip(variables, profiles, strict=True)
+    names = [v for v, p in pairs if p.kind == "identifier" and p.facts["distinct"] > _NAMING * p.count][:1]
     # Given the rest of its row, an outlier can seem fine if the row has another.
     strays = {p.name: [stray["value"] for stray in p.facts.get("outliers", ())] for p in profiles}
     stories: dict[tuple[int, float], int] = {}

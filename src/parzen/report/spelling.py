@@ -42,13 +42,13 @@ class Spelling(NamedTuple):
             return str(value).replace("T", " ")
         if self.column.kind == "m":
             return self.length(x)
-        value = float(f"{value:.12g}") if isinstance(value, float) and not self.rounded else value
+        value = float(f"{value:.14g}") if isinstance(value, float) and not self.rounded else value
         return number(value).replace(",", "") if self.years else number(value)
 
     def recorded(self, x: float) -> str:
         """One of the column's values."""
         short = self.rounded or x == float(f"{x:.5g}")
-        return self.exact(x) if short else self.finer().near(x)
+        return self.exact(x if short else self._to_grain(x, min(self.grain / 10, 1)))
 
     def near(self, x: float) -> str:
         return self.exact(self._to_grain(x, self.grain))
@@ -79,7 +79,7 @@ def spelling_of(column: Column, landmarks: Landmarks) -> Spelling:
     low, first, third, high = landmarks.quantile([0, 0.25, 0.75, 1])
     step, lattice = landmarks.step, landmarks.line.findings.lattice
     grain = float(third - first or high - low) / 50
-    years = column.plain and step >= 1 and low >= 1500 and high <= 2200
+    years = column.plain and 1500 <= low <= high <= 2200 and not (step % 1 or low % 1 or high % 1)
     if column.kind == "M" or years:
         grain = max(24 * grain if column.kind == "M" else 1, step)
     written = bool(lattice and lattice.digits is not None and step > grain / 1e4)

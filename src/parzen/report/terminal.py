@@ -59,7 +59,7 @@ def _column(profile: Profile, width: int) -> list[str]:
             picture = ", ".join(
                 f"{name} {share(rows, group.count)}" for name, rows in largest if rows
             )
-        lines.append(f"    {group.name:<{room}}  {picture or 'no values'} (n = {group.count:,})")
+        lines.append(f"    {group.name:<{room}}  {picture or '–'} (n = {group.count:,})")
     for group in profile.groups:
         lines += [_wrapped(f"In {group.name}: {f.text}", width, "!") for f in group.news(profile)]
     return lines

@@ -1,17 +1,19 @@
 """A table's columns as coordinates, each read by itself so that a bad one harms no other."""
 
+import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.data.categories import factorise, is_categorical
+from parzen.data.categories import Levels, factorise, is_categorical
 from parzen.data.columns import Column, column_for
 from parzen.data.identifiers import identifier_reason
-from parzen.data.tables import table_of, values_of
+from parzen.data.tables import Values, table_of, values_of
 from parzen.report.spelling import Spelling, label
 
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?")
 _KINDS = {"f": "number", "M": "date", "m": "duration", "c": "category"}
 
 
@@ -41,8 +43,9 @@ class Variable(NamedTuple):
         if self.column.kind == "c" or self.kind == "identifier":
             return label(value)
         x = self.x[row]
+        digits = max(6, len(f"{x:.0f}") + 2)
         return Spelling(self.column).exact(
-            float(f"{x:.{max(6, len(f'{x:.0f}') + 2)}g}") if self.column.plain and x % 1 else x
+            float(f"{x:.{digits}g}") if self.column.plain and x % 1 else x
         )
 
 
@@ -66,6 +69,10 @@ def _read(name: str, given: Any, wanted: bool) -> Variable:
         if is_categorical(given, "it"):
             x, levels = factorise(given, "it")
             column = Column(name, "c", levels=levels)
+            if (times := _as_times(levels)) is not None:
+                column = column_for(times, name, "it")
+                coordinates = np.append(column.encode(times, "it"), np.nan)
+                x, wanted = coordinates[np.nan_to_num(x, nan=-1).astype(np.int64)], True
         else:
             values = values_of(given, "it")
             column = column_for(values, name, "it")
@@ -79,3 +86,15 @@ def _read(name: str, given: Any, wanted: bool) -> Variable:
         return Variable(name, "identifier", column, x, reason)
     boolean = column.levels and all(isinstance(level, bool) for level in column.levels)
     return Variable(name, "boolean" if boolean else _KINDS[column.kind], column, x)
+
+
+def _as_times(levels: Levels) -> Values | None:
+    """The levels as times if all are ISO 8601 text, which is how frames often leave dates."""
+    if not (levels and all(isinstance(level, str) and _ISO.fullmatch(level) for level in levels)):
+        return None
+    try:
+        return Values(
+            np.array([str(level).removesuffix("Z") for level in levels], "datetime64[us]")
+        )
+    except ValueError:
+        return None

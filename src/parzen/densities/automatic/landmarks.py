@@ -20,6 +20,7 @@ from parzen.selection.recording.tally import Tally, tally_of
 _DIP = 0.8  # of a peak's height, to which the curve must fall before a higher peak
 _LEAST_HILL = 0.02  # of the mass
 _LOG_SKEW = 8.0  # the upper tail's length over the lower's
+_RECURRING = 6  # gaps
 _SINGLE_PRECISION = 2e-7
 
 
@@ -34,6 +35,8 @@ class Landmarks(NamedTuple):
     """0 if the values are not rounded."""
     spikes: Spikes
     gaps: list[Gap]
+    singular_gaps: list[Gap]
+    """Where gaps recur, as nights and weekends do, only the longer ones. Otherwise all."""
     strays: tuple[int, int]
     log_floor: float
     """The least value to show if the column is best seen on a log scale, and otherwise 0."""
@@ -63,7 +66,22 @@ def landmarks_of(x: Floats, column: Column) -> Landmarks:
     strays = find_strays(tally, quartiles[1])
     floor = _log_floor(ordered, step) if line.logarithmic and column.plain else 0.0
     modes = _clear_modes(line, values, gaps, floor)
-    return Landmarks(ordered, tally, line, step, spikes, gaps, strays, floor, modes)
+    widths = np.array([values[at + 1] - values[at] for at, _ in gaps])
+    usual = np.median(widths) if len(gaps) > _RECURRING else 0.0
+    singular = [gap for gap, width in zip(gaps, widths, strict=True) if width > 1.6 * usual]
+    if len(modes) > 1 and not floor:
+        modes = _unexplained(modes, values, spikes, singular)
+    return Landmarks(ordered, tally, line, step, spikes, gaps, singular, strays, floor, modes)
+
+
+def _unexplained(modes: Floats, values: Floats, spikes: Spikes, gaps: list[Gap]) -> Floats:
+    """Without the lesser modes that are a spike, or the shoulder of a gap, told a second time."""
+    after = np.array([gap.after for gap in gaps], np.int64)
+    towers, widths = values[spikes.places[: spikes.towering]], values[after + 1] - values[after]
+    places = np.append(towers, values[after] + widths / 2)
+    reaches = np.append(np.full(len(towers), np.ptp(modes) / 50), 1.5 * widths)
+    told = (np.abs(modes[1:, None] - places) <= np.minimum(reaches, np.ptp(modes) / 8)).any(axis=1)
+    return np.append(modes[0], modes[1:][~told])
 
 
 def _log_floor(ordered: Floats, step: float) -> float:

@@ -10,11 +10,12 @@ from parzen.selection.recording.dispersion import dispersion
 from parzen.selection.recording.tally import Tally
 
 _FALSE_ALARMS = 1e-4  # for each column
-_SIDE, _FULL_SIDE = 24, 3  # distinct values
+_SIDE, _FULL_SIDE, _WINDOW_VALUES = 24, 3, 10  # distinct values
 _LEAST_LOST = 25.0  # rows
 _EDGE_ROWS, _FADING = 20, 2.5
 _LEAST_SIDE = 200  # rows; with fewer on both sides, two tails can look like edges
 _MOST_STRAYS, _STRAY_SHARE, _TAIL = 10, 0.05, 20
+_REPEATED, _PLAIN_LEAP = 5, 8.0  # so many rows so far out need no test, as with a code of -999
 _LEAST_LEAP, _STRAY_ALARMS = 1.8, 1e-3
 
 
@@ -30,7 +31,8 @@ def find_gaps(tally: Tally, step: float) -> list[Gap]:
 
     A valley between two peaks fades out, and is no gap. The cost is linear.
     """
-    places = np.union1d(_among_spacings(tally.values, step), _among_full_steps(tally, step))
+    tests = _among_spacings, _among_full_steps, _among_full_windows
+    places = np.unique(np.concatenate([test(tally, step) for test in tests]))
     if not len(places):
         return []
     values, before = tally.values, np.append(0, tally.rows.cumsum())
@@ -63,14 +65,17 @@ def find_strays(tally: Tally, median: float) -> tuple[int, int]:
             inner = scaled[at + 1 : at + 1 + _TAIL]
             inner = inner[: max(len(inner) // 2, 4)] if len(leaps) < at + 1 + _TAIL else inner
             chance = (1 + scaled[at] / (inner.sum() + 1e-300)) ** -len(inner)
-            if chance < _STRAY_ALARMS and rows[: at + 1].sum() <= allowed:
+            beyond = rows[: at + 1].sum()
+            plain = beyond >= _REPEATED and leaps[at] > math.log(_PLAIN_LEAP)
+            if (plain or chance < _STRAY_ALARMS) and beyond <= allowed:
                 found = at + 1
         counts.append(found)
     return counts[0], counts[1]
 
 
-def _among_spacings(values: Floats, step: float) -> Integers:
+def _among_spacings(tally: Tally, step: float) -> Integers:
     """Spacings too long to be exponential like those beside them. Ties and copies count once."""
+    values = tally.values
     if len(values) < 2 * _SIDE + 2:
         return np.empty(0, np.int64)
     spans = values[_SIDE:] - values[:-_SIDE]
@@ -93,6 +98,21 @@ def _among_full_steps(tally: Tally, step: float) -> Integers:
     lost = rows[around].min(axis=1) * (own / unit - 1) / dispersion(values, rows, step)
     found = (unit < 1.1 * others.min(axis=1)) & (own > 1.9 * unit) & (lost >= _LEAST_LOST)
     return np.asarray(at[found] + _FULL_SIDE)
+
+
+def _among_full_windows(tally: Tally, step: float) -> Integers:
+    """Empty windows among equally wide ones that are all well filled, as weeks of weekdays are."""
+    values, _, rows = tally
+    spacings = np.diff(values)
+    at = np.flatnonzero((spacings > _WINDOW_VALUES * step) & (rows[1:] > 1) & (rows[:-1] > 1))
+    if not (step and len(at)):
+        return at[:0]
+    reaches = spacings[at, None] * np.arange(_FULL_SIDE + 1)
+    edges = values.searchsorted([values[at, None] + step / 2 - reaches, values[at + 1, None] - step / 2 + reaches])
+    distinct = np.abs(np.diff(edges)).min(axis=(0, 2))
+    lost = np.abs(np.diff(np.append(0, rows.cumsum())[edges])).min(axis=(0, 2))
+    enough = lost >= _LEAST_LOST * dispersion(values, rows, step)
+    return np.asarray(at[enough & (distinct >= _WINDOW_VALUES)])
 
 
 def _edge(values: Floats, before: Floats, first: int) -> tuple[float, float]:

@@ -13,7 +13,9 @@ _LEAST_RATIO, _TOWERING = 1.6, 2.5
 _SIDE, _WINDOW, _LEAST_ROWS = 8, 25, 7
 _STEEPEST = 0.93  # of a pole's power
 _CROWDED = 1e-9
+_REACHES = np.array([0.5, 8.5, 64.5])  # steps
 _TOUCHING = 12  # steps
+_FEW, _NOTICEABLE = 3, 0.001
 _MOST_RANKED = 2000
 
 
@@ -50,6 +52,8 @@ def rank_spikes(tally: Tally, step: float, atoms: Integers, quartiles: Floats) -
         )
     surprise = _surprise(own - 1, np.maximum(rivals, nearest) - 1)
     towers = (own > _TOWERING * nearest) & (surprise > bar)
+    if len(places) > _FEW:  # among so many, a small one is no news
+        towers &= own >= _NOTICEABLE * rows.sum()
     order = np.lexsort([-own, -surprise * towers])
     return Spikes(places[order], int(towers.sum()))
 
@@ -67,13 +71,19 @@ def _smooth_levels(tally: Tally, step: float, at: Integers) -> Floats:
     Neighbours are the next distinct values, so rounding to significant digits makes no spike.
     """
     (values, _, rows), nearest, rises = tally, [], []
+    before = np.append(0, rows.cumsum())
     for way in (-1, 1):
         others = at[:, None] + way * np.arange(1, _SIDE + 1)
         present = (others >= 0) & (others < len(rows))
         side = np.where(present, rows[others % len(rows)], 0.0)
         near, far = side[:, :2].sum(axis=1), side[:, 2:].sum(axis=1)
+        # Each ratio of near to far counts bounds the power a of a pole, x^−a.
         fall = _at_most(side[:, 0], side[:, 1])
         power = np.minimum(np.log(fall) / math.log(5 / 3), np.log(3 * _at_most(near, far)) / 1.1)
+        if step:  # small counts show their trend only over many steps
+            reached = before[values.searchsorted(values[at, None] + way * step * _REACHES)]
+            near, far = np.abs(np.diff(reached)).T
+            power = np.minimum(power, np.log(7 * _at_most(near, far)) / 2.2)
         # Counts of 1 far away are those of values that happen to occur, and show no trend.
         touching = np.abs(values[others[:, 0] % len(rows)] - values[at]) < _TOUCHING * step
         trending = (side[:, 0] > 1) | touching
@@ -82,7 +92,7 @@ def _smooth_levels(tally: Tally, step: float, at: Integers) -> Floats:
             2 ** (1 - power.clip(0, _STEEPEST)) - 1
         )
         level = np.maximum(side[:, 0], np.median(side[:, :5], axis=1))
-        nearest.append(level + np.sqrt(level) * trending)
+        nearest.append(level + 1.5 * np.sqrt(level) * trending)
         rises.append(np.where(present[:, 0], rise, np.inf))
     tied = np.append(0, np.cumsum(rows > 1))
     low, high = np.maximum(at - _WINDOW, 0), np.minimum(at + _WINDOW + 1, len(rows))
@@ -91,6 +101,6 @@ def _smooth_levels(tally: Tally, step: float, at: Integers) -> Floats:
 
 
 def _at_most(first: Floats, second: Floats) -> Floats:
-    """A ratio of counts, raised by two standard errors."""
+    """A ratio of counts, raised by 2.5 standard errors."""
     first, second = first + 0.5, second + 0.5
-    return np.asarray(first / second * np.exp(2 * np.sqrt(1 / first + 1 / second)))
+    return np.asarray(first / second * np.exp(2.5 * np.sqrt(1 / first + 1 / second)))
