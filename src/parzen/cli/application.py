@@ -1,16 +1,31 @@
 """The commands, and how a run ends."""
 
+import re
 import sys
 from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
+from parzen.cli.bins import bins
+from parzen.cli.classify import classify
+from parzen.cli.fit import fit
 from parzen.cli.kde import kde
+from parzen.cli.merge import merge
+from parzen.cli.project import project
+from parzen.cli.sample import sample
+from parzen.cli.score import score
 from parzen.cli.terminal import say
 
 application = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-application.command()(kde)
+for _command in (kde, fit, sample, score, classify, bins, merge, project):
+    application.command()(_command)
+
+_ARGUMENT = re.compile(r"^(k|n|kernel|bandwidth|bins|bounds|period|method|weights|counts)=")
+
+
+def _flag(argument: str) -> str:
+    return f"{'-' if len(argument) == 1 else '--'}{argument} "
 
 
 def _print_version(requested: bool) -> None:
@@ -43,8 +58,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except typer.TyperException as error:
         problem, status = error.format_message(), error.exit_code
     except (ValueError, TypeError) as error:
-        problem, status = str(error), 1
+        # The library's arguments are our options.
+        problem, status = _ARGUMENT.sub(lambda found: _flag(found[1]), str(error)), 1
     except MemoryError:
-        problem, status = "out of memory; use fewer rows, fewer columns or a smaller --size", 1
+        problem, status = (
+            "out of memory; use fewer rows, fewer columns or a smaller -n or --size",
+            1,
+        )
     say(f"error: {problem}")
     return status

@@ -7,10 +7,14 @@ import polars as pl
 
 import parzen
 from parzen.cli.arguments import Range, parse_bandwidth, parse_bounds, parse_limits, parse_periods
+from parzen.cli.inputs import read_masses
+from parzen.cli.terminal import summary
 from parzen.data.files import Column, Table
 from parzen.data.files.variables import identifier_note, read_unnamed
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from parzen import Density
 
 _MOST_POINTS = 20_000_000
@@ -41,6 +45,10 @@ class Estimate:
     size: int | None
     limits: Range | list[Range] | None
 
+    def draw(self, ax: "Axes") -> None:
+        show = parzen.plot.curve if len(self.names) == 1 else parzen.plot.contour
+        show(self.density, ax=ax, size=self.size, limits=self.limits)
+
 
 def estimate(
     table: Table, names: list[str], settings: Settings, notes: list[str]
@@ -48,13 +56,12 @@ def estimate(
     """The joint density of the named columns or, with no names, one for each numeric column."""
     if settings.size and settings.size ** max(len(names), 1) > _MOST_POINTS:
         raise ValueError(f"--size {settings.size} gives over {_MOST_POINTS:,} points; use fewer")
-    weights = _read_multipliers(table, "--weights", settings.weights, notes)
-    counts = _read_multipliers(table, "--counts", settings.counts, notes)
+    masses = read_masses(table, settings.weights, settings.counts, notes)
     skipped: list[str] = []
     if names:
         columns = _named_columns(table, names)
     else:
-        taken = [series.name for series in (weights, counts) if series is not None]
+        taken = [series.name for series in masses.values()]
         columns = _numeric_columns(table, taken, skipped)
     bandwidth = parse_bandwidth(settings.bandwidth, list(columns))
     limits = parse_limits(settings.limits, columns)
@@ -72,11 +79,10 @@ def estimate(
             bounds={name: bounds[name] for name in group if name in bounds} or None,
             period={name: periods[name] for name in group if name in periods} or None,
             adaptive=settings.adaptive,
-            weights=weights,
-            counts=counts,
+            **masses,
         )
         notes.extend(note for name in group for note in columns[name].notes)
-        notes.append(repr(density).removeprefix("<").removesuffix(">"))
+        notes.extend(summary(density))
         ranges = [limits[name] for name in group] if len(group) > 1 and limits else None
         return Estimate(density, group, settings.size, ranges or limits.get(group[0]))
 
@@ -121,18 +127,3 @@ def _numeric_columns(table: Table, taken: list[str], skipped: list[str]) -> dict
         hint = ["if the file has more columns, pass --separator"] * (len(table.names) == 1)
         raise ValueError("; ".join(["found no numeric column to estimate", *skipped[:2], *hint]))
     return columns
-
-
-def _read_multipliers(
-    table: Table, option: str, name: str | None, notes: list[str]
-) -> pl.Series | None:
-    if name is None:
-        return None
-    try:
-        column = table.column(name)
-    except ValueError as error:
-        raise ValueError(f"{option}: {error}") from error
-    if column.kind != "number":
-        raise ValueError(f"{option}: {column}; choose a column of numbers")
-    notes.extend(column.notes)
-    return column.values

@@ -4,13 +4,9 @@ from typing import Annotated
 
 import typer
 
+from parzen.cli import options
 from parzen.cli import output as destination
 from parzen.cli.source import Columns, Counts, Source, Weights, reads_table
-
-_RULES = "auto, scott, silverman, sj, isj, plugin, lscv, bcv, mlcv"
-_KERNELS = (
-    "gaussian, tophat, epanechnikov, exponential, linear, cosine, biweight, triweight or hypercube."
-)
 
 
 @reads_table
@@ -18,30 +14,10 @@ def kde(
     source: Source,
     columns: Columns = None,
     output: destination.Output = None,
-    bandwidth: Annotated[
-        str,
-        typer.Option(
-            metavar="RULE|H",
-            help=f"A rule ({_RULES}), a number, or one for each column: 0.5,20. "
-            "In seconds for dates and durations.",
-        ),
-    ] = "auto",
-    kernel: Annotated[str, typer.Option(metavar="NAME", help=_KERNELS)] = "gaussian",
-    bounds: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="LOW,HIGH",
-            help="Where the values must end; either may be empty. Once, or once for each column.",
-        ),
-    ] = None,
-    period: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="LENGTH",
-            help="Wrap round after LENGTH, or over LOW,HIGH. Once, or once for each column, "
-            "with none for one that does not wrap.",
-        ),
-    ] = None,
+    bandwidth: options.Bandwidth = "auto",
+    kernel: options.Kernel = "gaussian",
+    bounds: options.Bounds = None,
+    period: options.Period = None,
     adaptive: Annotated[
         bool, typer.Option("--adaptive", help="Widen the kernels where the data are sparse.")
     ] = False,
@@ -63,9 +39,7 @@ def kde(
     from parzen.cli.estimates import Settings, estimate
 
     names = columns or []
-    extension = destination.choose_format(
-        output, destination.TABLES + destination.PICTURES, source.file
-    )
+    extension = destination.choose_format(output, destination.RESULTS, source.file)
     is_picture = extension in destination.PICTURES
     if is_picture and len(names) > 2:
         raise ValueError(
@@ -74,14 +48,22 @@ def kde(
         )
     table, notes = source.read(), source.notes
     settings = Settings(
-        bandwidth, kernel, weights, counts, size, limits or [], bounds or [], period or [], adaptive
+        bandwidth or "auto",
+        kernel or "gaussian",
+        weights,
+        counts,
+        size,
+        limits or [],
+        bounds or [],
+        period or [],
+        adaptive,
     )
     estimates = estimate(table, names, settings, notes)
 
     if is_picture:
         from parzen.cli.pictures import draw
 
-        destination.write(draw(estimates, extension, notes), output)
+        destination.write(draw([found.draw for found in estimates], extension, notes), output)
     else:
         from parzen.cli.tables import tabulate
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 TABLES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 PICTURES = (".png", ".svg", ".pdf")
+RESULTS = TABLES + PICTURES
+MODELS = (".parzen",)
 
 
 def option(explanation: str, formats: tuple[str, ...]) -> Any:
@@ -23,7 +26,7 @@ def option(explanation: str, formats: tuple[str, ...]) -> Any:
     return typer.Option("--output", "-o", metavar="PATH", help=explanation)
 
 
-Output = Annotated[str | None, option("Write a table or a picture", TABLES + PICTURES)]
+Output = Annotated[str | None, option("Write a table or a picture", RESULTS)]
 TableOutput = Annotated[str | None, option("Write the table to a file", TABLES)]
 
 
@@ -54,13 +57,19 @@ def write_table(table: "pl.DataFrame", extension: str, output: str | None) -> No
 
 def write(content: bytes, output: str | None) -> None:
     """Write to the file, or with none to standard output."""
-    try:
+    with explaining_failure(output):
         if output is None or output == "-":
             sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
         else:
             with replacing(output) as file:
                 file.write(content)
+
+
+@contextlib.contextmanager
+def explaining_failure(output: str | None) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise  # Typer ends quietly when the reader, such as `head`, has had enough
     except OSError as error:

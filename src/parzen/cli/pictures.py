@@ -1,31 +1,31 @@
-"""Estimates as a picture with a panel for each."""
+"""A picture of one or more panels, as the contents of a file."""
 
 import io
 import math
 import warnings
+from collections.abc import Callable, Sequence
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-
-from parzen import plot
-from parzen.cli.estimates import Estimate
 
 _MOST_PANELS = 64
 
 
-def draw(estimates: list[Estimate], extension: str, notes: list[str]) -> bytes:
-    """The contents of a picture file. No display is needed."""
-    count = len(estimates)
+def draw(panels: Sequence[Callable[[Axes], object]], extension: str, notes: list[str]) -> bytes:
+    """Each panel draws on the axes that it is given. No display is needed."""
+    count = len(panels)
     if count > _MOST_PANELS:
         raise ValueError(f"{count} columns are too many for -o {extension}; name a COLUMN")
     across = math.ceil(math.sqrt(count))
     down = math.ceil(count / across)
     inches = (7, 4.8) if count == 1 else (4.2 * across, 2.9 * down)
     figure = Figure(figsize=inches, layout="constrained")
-    for panel, estimate in enumerate(estimates, start=1):
-        ax = figure.add_subplot(down, across, panel)
-        show = plot.curve if len(estimate.names) == 1 else plot.contour
-        show(estimate.density, ax, size=estimate.size, limits=estimate.limits)
+    for place, panel in enumerate(panels, start=1):
+        panel(figure.add_subplot(down, across, place))
+    return encode(figure, extension, notes)
 
+
+def encode(figure: Figure, extension: str, notes: list[str]) -> bytes:
     content = io.BytesIO()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)

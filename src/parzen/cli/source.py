@@ -3,6 +3,7 @@
 import functools
 import inspect
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -132,16 +133,21 @@ def reads_table(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(file: str | None, example: str | None, columns: list[str] | None, **rest: Any) -> None:
+        from parzen.cli.compiling import announcing
+
         if example is not None and file is not None:
             columns = [file, *(columns or [])]
             file = None
         given = {name: rest.pop(name) for name in _READING}
         source = Source(file, example, {key: x for key, x in given.items() if x is not None})
         try:
-            command(source, columns, **rest)
+            with announcing(), warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                command(source, columns, **rest)
         except BrokenPipeError:
             say(*source.notes)
             raise
+        source.notes.extend(str(warning.message) for warning in caught)
         # Last, so that the table does not scroll them away and a failure is one line.
         say(*dict.fromkeys(source.notes))
 

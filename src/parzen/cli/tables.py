@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from parzen.cli.estimates import Estimate
+from parzen.cli.rows import unused
 
 
 def tabulate(estimates: list[Estimate], notes: list[str], *, long: bool) -> pl.DataFrame:
@@ -39,7 +40,4 @@ def _points(estimate: Estimate, names: list[str], notes: list[str]) -> pl.DataFr
         )
     mesh = np.meshgrid(*grid.axes, indexing="ij")
     columns = {name: axis.ravel() for name, axis in zip(names, mesh, strict=True)}
-    label = "density"
-    while label in columns:
-        label += "_"
-    return pl.DataFrame({**columns, label: grid.values.ravel()})
+    return pl.DataFrame({**columns, unused("density", names): grid.values.ravel()})

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -11,6 +12,8 @@ from parzen.data.files.table import Table
 from parzen.data.identifiers import identifier_reason
 
 _MOST_LEVELS = 20
+# As numbers these would lose something: leading zeros, a telephone's plus, or digits.
+_CODE = r"^(0\d\d+|\+\d{10,}|\d{20,})$"
 
 
 def read_columns(table: Table, names: Sequence[str], notes: list[str]) -> pl.DataFrame:
@@ -57,9 +60,9 @@ def identifier_note(values: pl.Series) -> str | None:
 def read_unnamed(table: Table, name: str) -> Column | str:
     """A column that the user did not ask for by name, or what is wrong with it."""
     stored = table.frame[name]
-    if stored.dtype == pl.String and stored.str.contains(r"^0\d\d+$").any():
+    if stored.dtype == pl.String and stored.str.contains(_CODE).any():
         codes = table.labels(name)
-        if codes.values.str.contains(r"^\d+$").all():
+        if codes.values.str.contains(r"^\+?\d+$").all():
             return codes
     try:
         return _read_named(table, name)
@@ -81,4 +84,8 @@ def _read_named(table: Table, name: str) -> Column:
         return Column(column.values, "category", (f"read as categories {error}", *column.notes))
     if column.kind in ("empty", "other"):
         raise ValueError(str(column))
+    if column.values.dtype == pl.Float64:
+        values = column.values
+        if ((values == values.floor()) & (values.abs() < 2.0**53)).all():
+            return replace(column, values=values.cast(pl.Int64))
     return column
