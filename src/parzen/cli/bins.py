@@ -45,7 +45,7 @@ def bins(
     formats = destination.TABLES if rows else destination.RESULTS
     extension = destination.choose_format(output, formats, source.file)
     table, notes = source.read(), source.notes
-    inputs = read_inputs(table, columns, notes, weights, counts, numeric=True)
+    inputs = read_inputs(table, columns, notes, weights, counts, numeric=True, joint=False)
     binning = getattr(abstract, "merge_bins" if method == "density" else method)
     found = {}
     with progress("binning", inputs.frame.width) as advance:

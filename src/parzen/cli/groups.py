@@ -32,12 +32,14 @@ def tabulate_bins(found: dict[str, Any]) -> pl.DataFrame:
 
 
 def tabulate_groups(found: Any, data: pl.DataFrame, response: str | None) -> pl.DataFrame:
-    """A row for each group, with its means if it has any."""
+    """A row for each group, with its means and its members if it has any."""
     columns = {"group": found.labels, **_sizes(found)}
     if hasattr(found, "means"):
         means = np.reshape(found.means, (found.k, -1)).T
         for name, values in zip([response] if response else data.columns, means, strict=True):
             columns[f"mean_{name}"] = series_of(values)
+    if hasattr(found, "groups"):  # a label names only the first few
+        columns["members"] = ["; ".join(map(str, members)) for members in found.groups]
     return pl.DataFrame(columns)
 
 

@@ -27,21 +27,28 @@ def read_inputs(
     *,
     beside: pl.Series | None = None,
     numeric: bool = False,
+    joint: bool = True,
 ) -> Inputs:
-    """The named columns, or else all that are not identifiers, masses or the column `beside`."""
+    """The named columns, or else all that are not identifiers, masses or the column `beside`.
+
+    A `joint` use needs complete rows, so it also does without columns that are mostly empty.
+    """
     masses = read_masses(table, weights, counts, notes)
     taken = [series.name for series in (*masses.values(), beside) if series is not None]
     frame = read_variables(table, names or (), notes, taken)
     if beside is not None and beside.name in frame.columns:
         raise ValueError(f"column {beside.name!r} is named twice; name it once")
-    if not numeric:
-        return Inputs(frame, masses)
-    others = [column.name for column in frame if not is_measured(column)]
-    if others and (names or len(others) == frame.width):
-        table.column(others[0])  # which names the cell, if one spoils a column of numbers
-        raise ValueError(f"{table.labels(others[0])}; choose columns of numbers")
-    notes.extend(f"skipped column {name!r}: it holds categories" for name in others)
-    return Inputs(frame.select(column for column in frame if column.name not in others), masses)
+    skipped = {c.name: "it holds categories" for c in frame if numeric and not is_measured(c)}
+    if skipped and (names or len(skipped) == frame.width):
+        first = next(iter(skipped))
+        table.column(first)  # which names the cell, if one spoils a column of numbers
+        raise ValueError(f"{table.labels(first)}; choose columns of numbers")
+    if joint and not names:
+        fullest = max(column.count() for column in frame if column.name not in skipped)
+        sparse = [column.name for column in frame if 2 * column.count() < fullest]
+        skipped = dict.fromkeys(sparse, "it is mostly empty; name it to use it") | skipped
+    notes.extend(f"skipped column {name!r}: {reason}" for name, reason in skipped.items())
+    return Inputs(frame.select(column for column in frame if column.name not in skipped), masses)
 
 
 def read_masses(

@@ -48,4 +48,5 @@ def merge_rows(request: Request) -> tuple[Any, pl.DataFrame]:
             f"one kind, or one column of categories with --response {measured[0]!r}"
         )
     note_gaps(frame, "are in no group", notes)
-    return abstract.ward(frame, k, scale=frame.width > 1, ordered=ordered, **inputs.masses), frame
+    times = range(1, frame.height + 1) if ordered else None
+    return abstract.ward(frame, k, scale=frame.width > 1, times=times, **inputs.masses), frame

@@ -107,4 +107,4 @@ def _with_point_masses(model: Any, points: dict[Any, pl.Series], logs: Floats) -
     (column,) = points.values()
     with np.errstate(divide="ignore"):
         spread = np.log(model.prob(points) / width)
-    return np.where(np.isin(column.to_numpy(), list(model.atoms)), spread, logs)
+    return np.where(np.isin(column.to_numpy(), np.array(list(model.atoms))), spread, logs)

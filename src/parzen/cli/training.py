@@ -1,5 +1,7 @@
 """Labelled rows as the classifier takes them, and its answers as columns."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -9,7 +11,7 @@ from parzen.compiled.jit import Floats
 from parzen.data.categories import factorise
 from parzen.data.columns import column_for
 from parzen.data.sample import sample_of
-from parzen.data.tables import Array, values_of
+from parzen.data.tables import values_of
 from parzen.densities.classes.fitting import classifier_of
 
 _FOLDS = 5
@@ -35,36 +37,47 @@ class Training:
                 )
         note_gaps(inputs.frame, "are left out", notes)
         self._points = self._coordinates(inputs.frame)
-        self._masses = {name: column.to_numpy() for name, column in inputs.masses.items()}
-        labelled = np.column_stack([self._codes, self._points])
-        kept = sample_of(labelled, **self._masses).kept
-        self._known = np.ones(len(labelled), bool) if kept is None else kept
+        sample = sample_of(np.column_stack([self._codes, self._points]), **inputs.masses)
+        if sample.n < _FOLDS:
+            raise ValueError(f"only {sample.n} complete rows have a label; give {_FOLDS} or more")
+        self._known = np.ones(len(labels), bool) if sample.kept is None else sample.kept
+        self._argument = next(iter(inputs.masses), "weights")
+        self._masses = np.where(self._known, inputs.masses.get(self._argument, 1), 0.0)
 
     def classify(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The answers for new rows, whose columns are in the same order."""
         note_gaps(rows, "are not classified", self._notes)
         with progress("classifying"):
-            return self._columns(self._probabilities(self._known, self._coordinates(rows)))
+            return self._columns(self._probabilities(self._masses, self._coordinates(rows)))
 
     def classify_own_rows(self, seed: int | None) -> pl.DataFrame:
         """No row is classified with the help of its own label."""
-        known = np.flatnonzero(self._known)
-        if len(known) < _FOLDS:
-            raise ValueError(f"only {len(known)} complete rows have a label; give {_FOLDS} or more")
-        # Dealt class by class, so that each fold has its share of each.
-        shuffled = np.random.default_rng(seed).permutation(known)
-        folds = np.full(len(self._codes), _FOLDS)
-        folds[shuffled[np.argsort(self._codes[shuffled], kind="stable")]] = (
-            np.arange(len(known)) % _FOLDS
-        )
-        found = np.empty((len(folds), len(self._classes)))
-        with progress("classifying", len(used := np.unique(folds))) as advance:
-            for fold in used:
-                asked = folds == fold
-                found[asked] = self._probabilities(self._known & ~asked, self._points[asked])
+        held = self._deal(np.random.default_rng(seed))
+        in_all = held.sum(axis=0)
+        found, correct = np.zeros((len(in_all), len(self._classes))), np.zeros(len(in_all))
+        with progress("classifying", _FOLDS + 1) as advance:
+            for fold in held:
+                asked = fold > 0
+                answers = self._probabilities(in_all - fold, self._points[asked])
+                shares = fold[asked] / in_all[asked]
+                found[asked] += answers * shares[:, None]
+                correct[asked] += (answers.argmax(axis=1) == self._codes[asked]) * shares
                 advance()
-        self._note_accuracy(found[known].argmax(axis=1))
+            found[~self._known] = self._probabilities(in_all, self._points[~self._known])
+        self._note_accuracy(correct[self._known])
         return self._columns(found)
+
+    def _deal(self, rng: np.random.Generator) -> Floats:
+        """How much of each row's mass each fold holds: shape (folds, rows)."""
+        known, held = np.flatnonzero(self._known), np.zeros((_FOLDS, len(self._known)))
+        if self._argument == "counts":  # a row stands for that many, which part ways
+            counts = self._masses[known].astype(np.int64)
+            held[:, known] = rng.multinomial(counts, np.full(_FOLDS, 1 / _FOLDS)).T
+        else:  # class by class, so that each fold has its share of each
+            known = rng.permutation(known)
+            known = known[np.argsort(self._codes[known], kind="stable")]
+            held[np.arange(len(known)) % _FOLDS, known] = self._masses[known]
+        return held
 
     def _coordinates(self, rows: pl.DataFrame) -> Floats:
         """A category becomes a column of 0 and 1 for each of its levels."""
@@ -79,12 +92,14 @@ class Training:
                 parts += [(given == level).cast(pl.Float64).to_numpy() for level in levels]
         return np.column_stack(parts)
 
-    def _probabilities(self, teachers: Array, points: Floats) -> Floats:
+    def _probabilities(self, masses: Floats, points: Floats) -> Floats:
+        """By the rows that have any of `masses`."""
         found = np.full((len(points), len(self._classes)), np.nan)
         if len(complete := np.flatnonzero(np.isfinite(points).all(axis=1))):
-            masses = {name: values[teachers] for name, values in self._masses.items()}
+            teachers = masses > 0
+            given: dict[str, Any] = {self._argument: masses[teachers]}
             present, codes = np.unique(self._codes[teachers].astype(int), return_inverse=True)
-            sample = sample_of(self._points[teachers], **masses)
+            sample = sample_of(self._points[teachers], **given)
             logs = classifier_of(sample, codes, method=self._method).log_probabilities(
                 points[complete]
             )
@@ -92,14 +107,13 @@ class Training:
             found[np.ix_(complete, present)] = np.exp(logs)
         return found
 
-    def _note_accuracy(self, predicted: Array) -> None:
-        actual = self._codes[self._known].astype(int)
-        masses = next((values[self._known] for values in self._masses.values()), None)
-        totals = np.bincount(actual, masses)
+    def _note_accuracy(self, correct: Floats) -> None:
+        masses = self._masses[self._known]
+        shares = np.bincount(self._codes[self._known].astype(int), masses) / masses.sum()
         self._notes.append(
-            f"{np.average(predicted == actual, weights=masses):.1%} of {len(actual):,} labelled "
-            f"rows were classified correctly by the other rows; always guessing "
-            f"{self._classes[totals.argmax()]!r} gets {totals.max() / totals.sum():.1%}"
+            f"{np.average(correct, weights=masses):.1%} of the labelled rows were classified "
+            f"correctly by the others; always guessing {self._classes[shares.argmax()]!r} gets "
+            f"{shares.max():.1%}"
         )
 
     def _columns(self, probabilities: Floats) -> pl.DataFrame:

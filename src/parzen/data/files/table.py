@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from parzen.data.files.column import Cells, Column, is_missing, quote
-from parzen.data.files.dates import looks_like_date, read_dates
+from parzen.data.files.dates import looks_like_date, read_dates, read_day_numbers
 from parzen.data.files.numbers import keep_whole, looks_like_number, proven_marks, read_numbers
 from parzen.data.files.options import ReadOptions
 
@@ -70,7 +70,7 @@ class Table:
             values = keep_whole(stored, stored.cast(pl.Float64).fill_nan(None))
             markers = pl.Series(self.options.missing, dtype=pl.String)
             missing = values.is_in(markers.cast(values.dtype, strict=False).implode())
-            return Column(values.set(missing.fill_null(False), None), "number")
+            return _numbers_or_days(values.set(missing.fill_null(False), None), [])
         if stored.dtype == pl.Duration:
             return Column(stored, "duration")
         if stored.dtype.is_nested() or stored.dtype == pl.Binary:
@@ -82,8 +82,7 @@ class Table:
         stored = self.frame.get_column(self.find(name))
         if stored.dtype not in (pl.String, pl.Categorical, pl.Enum):
             return self.column(name)
-        cells = self._cells(stored.cast(pl.String), among_words=True)
-        return Column(cells.text, "category", tuple(cells.notes))
+        return _as_labels(self._cells(stored.cast(pl.String), among_words=True))
 
     def _cells(self, stored: pl.Series, *, among_words: bool = False) -> Cells:
         text = stored if self.lines is not None else stored.str.strip_chars()
@@ -114,17 +113,17 @@ class Table:
             values = self._read_numbers(cells)
             if self.options.skip_footer is None and _ends_with_total(values.cast(pl.Float64)):
                 cells.note("the last value is the sum of the rest; --skip-footer drops a total")
-            return Column(values, "number", tuple(cells.notes))
+            return _numbers_or_days(values, cells.notes)
         if present.str.contains("(?i)^(true|false)$").all():
             return Column(cells.text.str.to_lowercase() == "true", "category", tuple(cells.notes))
         cells = self._cells(stored, among_words=True)
-        if numbers >= _SOME_NUMBERS:
+        if numbers >= _SOME_NUMBERS and pl.select(looks_like_number(sample.unique()).sum()).item() > 1:
             word = cells.first(~pl.select(looks_like_number(pl.lit(cells.text))).to_series())
             cells.note(
                 f"read it as text, as only {numbers:.0%} of its cells are numbers; "
                 f"if {word} means no value, name it with --missing"
             )
-        return Column(cells.text, "category", tuple(cells.notes))
+        return _as_labels(cells)
 
     def _read_numbers(self, cells: Cells) -> pl.Series:
         if self.numbers is None:
@@ -150,6 +149,22 @@ class Table:
             return marks.pop()
         # Semicolons are how spreadsheets separate columns where the comma is the decimal mark.
         return "." if self.separator == "," or (seen == "." and self.separator != ";") else None
+
+
+def _numbers_or_days(values: pl.Series, notes: list[str]) -> Column:
+    if (dates := read_day_numbers(values)) is None:
+        return Column(values, "number", tuple(notes))
+    number, day = values.drop_nulls()[0], dates.drop_nulls()[0]
+    note = f"column {values.name!r}: going by its name, read {number:.12g} as {day}"
+    return Column(dates, "date", (*notes, note))
+
+
+def _as_labels(cells: Cells) -> Column:
+    """Labels that look the same are the same, however their accents and spaces were typed."""
+    text = cells.text
+    if text.str.contains(r"[^\x00-\x7f]").any():
+        text = text.str.normalize("NFC").str.replace_all(r"\p{Zs}", " ")
+    return Column(text, "category", tuple(cells.notes))
 
 
 def _fold(name: str) -> str:

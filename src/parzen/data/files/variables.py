@@ -81,7 +81,11 @@ def _read_named(table: Table, name: str) -> Column:
             _MOST_LEVELS, column.values.count() / 3
         ):
             raise
-        return Column(column.values, "category", (f"read as categories {error}", *column.notes))
+        has_numbers = column.values.cast(pl.Float64, strict=False).count()
+        note = f"column {name!r}: read it as {levels} categories"
+        if has_numbers:
+            note = f"{error}; until then it is read as {levels} categories"
+        return replace(column, notes=(note, *column.notes))
     if column.kind in ("empty", "other"):
         raise ValueError(str(column))
     if column.values.dtype == pl.Float64:
