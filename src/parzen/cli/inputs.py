@@ -98,9 +98,11 @@ def read_labels(table: Table, name: str, notes: list[str]) -> pl.Series:
 
 def read_like(table: Table, is_text: dict[str, bool], notes: list[str]) -> pl.DataFrame:
     """New rows for a fitted model, which already knows which of its columns are text."""
-    columns = [table.labels(name) if text else table.column(name) for name, text in is_text.items()]
-    notes.extend(note for column in columns for note in column.notes)
-    return pl.DataFrame(
-        column.values.cast(pl.String) if text else column.values
-        for column, text in zip(columns, is_text.values(), strict=True)
-    )
+    frame = []
+    for name, text in is_text.items():
+        column = table.labels(name) if text else table.column(name)
+        if column.kind == "empty" or (column.values.dtype == pl.String and not text):
+            raise ValueError(f"{column}, unlike the column that was fitted")
+        notes.extend(column.notes)
+        frame.append(column.values.cast(pl.String) if text else column.values)
+    return pl.DataFrame(frame)

@@ -117,7 +117,10 @@ class Table:
         if present.str.contains("(?i)^(true|false)$").all():
             return Column(cells.text.str.to_lowercase() == "true", "category", tuple(cells.notes))
         cells = self._cells(stored, among_words=True)
-        if numbers >= _SOME_NUMBERS and pl.select(looks_like_number(sample.unique()).sum()).item() > 1:
+        if (
+            numbers >= _SOME_NUMBERS
+            and pl.select(looks_like_number(sample.unique()).sum()).item() > 1
+        ):
             word = cells.first(~pl.select(looks_like_number(pl.lit(cells.text))).to_series())
             cells.note(
                 f"read it as text, as only {numbers:.0%} of its cells are numbers; "
