@@ -13,7 +13,6 @@ import pytest
 from scipy.stats import norm
 
 import parzen as pz
-from parzen.cli import main
 from parzen.selection.rules import RULES
 
 X = np.array([1.0, 2.5, 4.0, 8.0, 9.5])
@@ -29,15 +28,9 @@ e,9.5,45,1,2024-01-09,7,5
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def run(parzen, tmp_path):
     (tmp_path / "data.csv").write_text(TEXT)
-
-    def run(command, status=0):
-        assert main(command.split()) == status
-        return capsys.readouterr()
-
-    return run
+    return parzen
 
 
 def table(output):
@@ -291,8 +284,10 @@ def test_version(run):
 def test_help_imports_nothing_heavy():
     script = """
 import sys
-from parzen.cli import main
-assert main([]) == main(["--help"]) == main(["kde", "--help"]) == 0
+from parzen.cli.application import application, main
+assert main([]) == main(["--help"]) == 0
+for command in application.registered_commands:
+    assert main([command.callback.__name__, "--help"]) == 0
 heavy = {"numpy", "numba", "scipy", "polars", "matplotlib", "sklearn"} & set(sys.modules)
 sys.exit(", ".join(heavy) or 0)
 """

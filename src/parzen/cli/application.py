@@ -12,13 +12,14 @@ from parzen.cli.classify import classify
 from parzen.cli.fit import fit
 from parzen.cli.kde import kde
 from parzen.cli.merge import merge
+from parzen.cli.plot import plot
 from parzen.cli.project import project
 from parzen.cli.sample import sample
 from parzen.cli.score import score
 from parzen.cli.terminal import say
 
 application = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-for _command in (kde, fit, sample, score, classify, bins, merge, project):
+for _command in (plot, kde, fit, sample, score, classify, bins, merge, project):
     application.command()(_command)
 
 _ARGUMENT = re.compile(r"^(k|n|kernel|bandwidth|bins|bounds|period|method|weights|counts)=")

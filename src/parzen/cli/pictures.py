@@ -19,13 +19,19 @@ def draw(panels: Sequence[Callable[[Axes], object]], extension: str, notes: list
     across = math.ceil(math.sqrt(count))
     down = math.ceil(count / across)
     inches = (7, 4.8) if count == 1 else (4.2 * across, 2.9 * down)
+
+    def fill(figure: Figure) -> None:
+        for place, panel in enumerate(panels, start=1):
+            panel(figure.add_subplot(down, across, place))
+
+    return draw_figure(fill, inches, extension, notes)
+
+
+def draw_figure(
+    fill: Callable[[Figure], object], inches: tuple[float, float], extension: str, notes: list[str]
+) -> bytes:
     figure = Figure(figsize=inches, layout="constrained")
-    for place, panel in enumerate(panels, start=1):
-        panel(figure.add_subplot(down, across, place))
-    return encode(figure, extension, notes)
-
-
-def encode(figure: Figure, extension: str, notes: list[str]) -> bytes:
+    fill(figure)
     content = io.BytesIO()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)

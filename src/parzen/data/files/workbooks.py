@@ -14,7 +14,7 @@ from parzen.data.files.options import ReadOptions
 def read_sheet(content: bytes, options: ReadOptions, notes: list[str]) -> tuple[Grid, pl.DataFrame]:
     """Every cell as text, and for each row of the sheet the cells that were stored as numbers."""
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
         name = _choose_sheet(workbook, options.sheet, notes)
         rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
     except CalamineError as error:

@@ -1,0 +1,68 @@
+"""`parzen plot`."""
+
+import sys
+from typing import Annotated, Literal, get_args
+
+import typer
+
+from parzen.cli import output as destination
+from parzen.cli.source import Columns, Counts, Source, Weights, reads_table
+
+Kind = Literal["curve", "hist", "box", "violin", "contour", "pairs"]
+
+
+@reads_table
+def plot(
+    source: Source,
+    columns: Columns = None,
+    output: Annotated[
+        str | None, destination.option("Write the picture to a file", destination.PICTURES)
+    ] = None,
+    kind: Annotated[
+        Kind | None,
+        typer.Option(metavar="NAME", help=f"One of {', '.join(get_args(Kind))}."),
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Compare the groups of this column.")
+    ] = None,
+    scale: Annotated[
+        Literal["auto", "linear", "log"],
+        typer.Option(metavar="NAME", help="The axes: auto, linear or log."),
+    ] = "auto",
+    weights: Weights = None,
+    counts: Counts = None,
+) -> None:
+    """Draw the distribution of columns.
+
+    By default one COLUMN gives a curve, two give contours and more give every pair. With no
+    COLUMN, each numeric column gets a panel. Without -o, PNG goes to a pipe.
+    """
+    from functools import partial
+
+    import parzen.plot
+    from parzen.cli.inputs import read_inputs, read_labels
+    from parzen.cli.pictures import draw, draw_figure
+    from parzen.cli.terminal import progress
+
+    extension = destination.choose_format(output, destination.PICTURES, source.file)
+    if output in (None, "-") and sys.stdout.isatty():
+        raise ValueError("a terminal cannot show the picture; add -o plot.png")
+    named = len(columns or ())
+    kind = kind or ("curve" if named < 2 else "contour" if named == 2 else "pairs")
+    if kind == "contour" and named != 2:
+        raise ValueError("--kind contour shows two columns; name two, or use --kind pairs")
+    table, notes = source.read(), source.notes
+    groups = None if by is None else read_labels(table, by, notes)
+    is_joint = kind in ("contour", "pairs")
+    inputs = read_inputs(
+        table, columns, notes, weights, counts, beside=groups, numeric=True, joint=is_joint
+    )
+    show = partial(getattr(parzen.plot, kind), by=groups, scale=scale, **inputs.masses)
+    with progress("drawing"):
+        if kind == "pairs":
+            side = 1 + 2.2 * inputs.frame.width
+            content = draw_figure(partial(show, inputs.frame), (side, side), extension, notes)
+        else:
+            parts = [inputs.frame] if is_joint else inputs.frame.get_columns()
+            content = draw([partial(show, part) for part in parts], extension, notes)
+    destination.write(content, output)
