@@ -54,13 +54,14 @@ def plot(
     table, notes = source.read(), source.notes
     groups = None if by is None else read_labels(table, by, notes)
     is_joint = kind in ("contour", "pairs")
+    numeric = not (named and kind == "curve")  # which shows categories as bars
     inputs = read_inputs(
-        table, columns, notes, weights, counts, beside=groups, numeric=True, joint=is_joint
+        table, columns, notes, weights, counts, beside=groups, numeric=numeric, joint=is_joint
     )
     show = partial(getattr(parzen.plot, kind), by=groups, scale=scale, **inputs.masses)
     with progress("drawing"):
         if kind == "pairs":
-            side = 1 + 2.2 * inputs.frame.width
+            side = min(3 + 1.7 * inputs.frame.width, 16)
             content = draw_figure(partial(show, inputs.frame), (side, side), extension, notes)
         else:
             parts = [inputs.frame] if is_joint else inputs.frame.get_columns()

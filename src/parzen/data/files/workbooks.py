@@ -14,9 +14,9 @@ from parzen.data.files.options import ReadOptions
 def read_sheet(content: bytes, options: ReadOptions, notes: list[str]) -> tuple[Grid, pl.DataFrame]:
     """Every cell as text, and for each row of the sheet the cells that were stored as numbers."""
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _choose_sheet(workbook, options.sheet, notes)
-        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise ValueError(
             "the file is a zip archive, or a workbook that is damaged or has a password; "
@@ -47,7 +47,7 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None, notes: list[st
     if len(shown) < 2:
         return (shown or names)[0]
     # A cover or a summary often comes before the data.
-    heights = {name: workbook.get_sheet_by_name(name).height for name in shown}
+    heights = {name: workbook.get_sheet_by_name(name, load_merged_cells=False).height for name in shown}
     longest = max(shown, key=heights.__getitem__)
     if others := [name for name in shown if name != longest and heights[name]]:
         notes.append(f"read the longest sheet, {quote(longest)}; --sheet picks {_listed(others)}")
