@@ -137,9 +137,10 @@ def test_what_is_written_reads_back(extension):
 def test_text_stays_text_in_spreadsheets():
     cells = ["=1+1", "{=A1}", "@SUM(A1)", "-2+3", "+A1", "http://a.example", "-35", "-"]
     frame = pl.DataFrame({"=x": cells})
-    sheet = CalamineWorkbook.from_filelike(
-        io.BytesIO(encode_table(frame, ".xlsx")))
-    assert [cell for (cell,) in sheet.get_sheet_by_index(0, load_merged_cells=False).to_python()] == ["=x", *cells]
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(encode_table(frame, ".xlsx")))
+    assert [
+        cell for (cell,) in sheet.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    ] == ["=x", *cells]
     lines = ["'=x", "'=1+1", "{=A1}", "'@SUM(A1)", "'-2+3", "'+A1", *cells[5:]]
     assert encode_table(frame, ".csv").decode().splitlines() == lines
 

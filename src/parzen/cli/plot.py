@@ -1,7 +1,7 @@
 """`parzen plot`."""
 
 import sys
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
@@ -40,7 +40,7 @@ def plot(
     from functools import partial
 
     import parzen.plot
-    from parzen.cli.inputs import read_inputs, read_labels
+    from parzen.cli.inputs import is_measured, read_inputs, read_labels
     from parzen.cli.pictures import draw, draw_figure
     from parzen.cli.terminal import progress
 
@@ -54,11 +54,17 @@ def plot(
     table, notes = source.read(), source.notes
     groups = None if by is None else read_labels(table, by, notes)
     is_joint = kind in ("contour", "pairs")
-    numeric = not (named and kind == "curve")  # which shows categories as bars
+    numeric = not (named and kind == "curve" and by is None)  # else categories get bars
     inputs = read_inputs(
         table, columns, notes, weights, counts, beside=groups, numeric=numeric, joint=is_joint
     )
-    show = partial(getattr(parzen.plot, kind), by=groups, scale=scale, **inputs.masses)
+
+    def show(data: Any, canvas: Any) -> None:
+        if is_joint or is_measured(data):
+            getattr(parzen.plot, kind)(data, canvas, by=groups, scale=scale, **inputs.masses)
+        else:
+            parzen.plot.masses(parzen.pmf(data, **inputs.masses), canvas)
+
     with progress("drawing"):
         if kind == "pairs":
             side = min(3 + 1.7 * inputs.frame.width, 16)

@@ -16,7 +16,9 @@ def read_sheet(content: bytes, options: ReadOptions, notes: list[str]) -> tuple[
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _choose_sheet(workbook, options.sheet, notes)
-        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
     except CalamineError as error:
         raise ValueError(
             "the file is a zip archive, or a workbook that is damaged or has a password; "
@@ -47,7 +49,9 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None, notes: list[st
     if len(shown) < 2:
         return (shown or names)[0]
     # A cover or a summary often comes before the data.
-    heights = {name: workbook.get_sheet_by_name(name, load_merged_cells=False).height for name in shown}
+    heights = {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).height for name in shown
+    }
     longest = max(shown, key=heights.__getitem__)
     if others := [name for name in shown if name != longest and heights[name]]:
         notes.append(f"read the longest sheet, {quote(longest)}; --sheet picks {_listed(others)}")
