@@ -52,7 +52,7 @@ def _judge_numbers(values: Any, name: Hashable) -> str | None:
         return "is named like an identifier"
     low, high = int(values.min()), int(values.max())
     # A short run that starts elsewhere may be heights or years, each measured once.
-    starts_like_a_count = count >= _FEW // 2 if low in (0, 1) else count >= 5 * _FEW
+    starts_like_a_count = count >= (_FEW if low in (0, 1) else 5 * _FEW)
     is_run = high - low + 1 == count and starts_like_a_count and low not in _YEARS
     if is_run and len(np.unique(values)) == count:
         return "numbers the rows"
