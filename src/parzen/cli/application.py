@@ -9,6 +9,7 @@ import typer
 
 from parzen.cli.bins import bins
 from parzen.cli.classify import classify
+from parzen.cli.describe import describe
 from parzen.cli.fit import fit
 from parzen.cli.kde import kde
 from parzen.cli.merge import merge
@@ -19,7 +20,7 @@ from parzen.cli.score import score
 from parzen.cli.terminal import say
 
 application = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-for _command in (plot, kde, fit, sample, score, classify, bins, merge, project):
+for _command in (describe, plot, kde, fit, sample, score, classify, bins, merge, project):
     application.command()(_command)
 
 _ARGUMENT = re.compile(r"^(k|n|kernel|bandwidth|bins|bounds|period|method|weights|counts)=")
@@ -44,9 +45,9 @@ def _overview(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Estimate densities from the columns of a file.
+    """See and use the distribution of the columns of a file.
 
-    Try: parzen kde --example iris -o iris.png
+    Try: parzen describe --example iris -o report.html
     """
 
 
