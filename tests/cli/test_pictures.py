@@ -21,6 +21,11 @@ def _files(parzen):
         ("plot birds.csv bill --kind hist --by species", ["Gentoo (n = 123)"]),
         ("plot birds.csv bill --kind violin --by species", ["n = 123"]),
         ("plot birds.csv --kind pairs --by species", ["Gentoo", "$mass$"]),
+        ("plot birds.csv bill --kind rug", ["bill"]),
+        ("plot --example iris --kind stars --by species", ["setosa"]),
+        ("bins birds.csv bill -k 3", ["3 merged bins"]),
+        ("merge birds.csv species --response bill -k 2", ["k = 2"]),
+        ("project birds.csv --label species", ["$mass$"]),
     ],
 )
 def test_a_picture_shows_what_was_asked(parzen, command, texts):

@@ -32,8 +32,10 @@ def merge(
 
     One COLUMN with --response groups its categories. Columns of text, from coarse to fine, give
     groups of similar size. Columns of numbers give clusters of rows. The result is a table of the
-    groups, a picture of the cost of each merge or, with --rows, each row's group.
+    groups, a picture of them or, with --rows, each row's group.
     """
+    from functools import partial
+
     import polars as pl
 
     from parzen.cli.groups import heading, labels_of, tabulate_groups
@@ -54,7 +56,8 @@ def merge(
         from parzen import plot
         from parzen.cli.pictures import draw
 
-        destination.write(draw([lambda ax: plot.trace(found, ax=ax)], extension, notes), output)
+        panels = [partial(show, found) for show in (plot.breaks, plot.trace)]
+        destination.write(draw(panels, extension, notes), output)
     elif rows:
         write_beside(table, pl.DataFrame({"group": labels_of(found, data)}), extension, output)
     else:

@@ -18,7 +18,7 @@ def draw(panels: Sequence[Callable[[Axes], object]], extension: str, notes: list
         raise ValueError(f"{count} columns are too many for -o {extension}; name a COLUMN")
     across = math.ceil(math.sqrt(count))
     down = math.ceil(count / across)
-    inches = (7, 4.8) if count == 1 else (4.2 * across, 2.9 * down)
+    inches = (7 * count, 4.8) if count <= 2 else (4.2 * across, 2.9 * down)
 
     def fill(figure: Figure) -> None:
         for place, panel in enumerate(panels, start=1):

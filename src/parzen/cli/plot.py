@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal, get_args
 
 import typer
 
+from parzen.cli import options
 from parzen.cli import output as destination
 from parzen.cli.source import Columns, Counts, Source, Weights, reads_table
 
-Kind = Literal["curve", "hist", "box", "violin", "contour", "pairs"]
+Kind = Literal["curve", "hist", "box", "violin", "rug", "contour", "pairs", "stars"]
 
 
 @reads_table
@@ -51,16 +52,20 @@ def plot(
     kind = kind or ("curve" if named < 2 else "contour" if named == 2 else "pairs")
     if kind == "contour" and named != 2:
         raise ValueError("--kind contour shows two columns; name two, or use --kind pairs")
+    if kind == "stars" and scale != "auto":
+        options.refuse("to stars", scale=scale)
     table, notes = source.read(), source.notes
     groups = None if by is None else read_labels(table, by, notes)
-    is_joint = kind in ("contour", "pairs")
+    is_joint = kind in ("contour", "pairs", "stars")
     numeric = not (named and kind == "curve" and by is None)  # else categories get bars
     inputs = read_inputs(
         table, columns, notes, weights, counts, beside=groups, numeric=numeric, joint=is_joint
     )
 
     def show(data: Any, canvas: Any) -> None:
-        if is_joint or is_measured(data):
+        if kind == "stars":
+            parzen.plot.stars(data, canvas, labels=groups, **inputs.masses)
+        elif is_joint or is_measured(data):
             getattr(parzen.plot, kind)(data, canvas, by=groups, scale=scale, **inputs.masses)
         else:
             parzen.plot.masses(parzen.pmf(data, **inputs.masses), canvas)
