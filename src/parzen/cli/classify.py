@@ -1,6 +1,5 @@
 """`parzen classify`."""
 
-from dataclasses import replace
 from typing import Annotated, Literal
 
 import typer
@@ -49,7 +48,7 @@ def classify(
     if new is None:
         results = training.classify_own_rows(seed)
     else:
-        table = replace(source, file=new, example=None).read()
+        table = Source(new, None, source.options | {"sheet": None}, notes).read()
         is_text = {name: dtype == pl.String for name, dtype in inputs.frame.schema.items()}
         try:
             rows = read_like(table, is_text, notes)
