@@ -209,9 +209,9 @@ class Density(ABC):
 
         It returns the Matplotlib axes or, for a picture of several panels, the figure.
         """
-        from parzen.plot.suited import suited
+        from parzen import plot
 
-        return suited(self, ax, **options)
+        return plot.suited(self, ax, **options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that `parzen.load` reads. It holds the data, and appears only when whole."""

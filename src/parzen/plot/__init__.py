@@ -4,6 +4,7 @@ A plot of one panel draws on `ax` and returns it. One of several fills a figure 
 """
 
 from parzen.plot.boxes import box, violin
+from parzen.plot.choice import suited
 from parzen.plot.contours import contour
 from parzen.plot.curves import curve
 from parzen.plot.decisions import regions
@@ -29,6 +30,7 @@ __all__ = [
     "regions",
     "rug",
     "stars",
+    "suited",
     "trace",
     "violin",
 ]

@@ -1,11 +1,12 @@
 """The layout that gives each group a lane, with its name and size at the end."""
 
-import textwrap
 from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch
 
 from parzen.compiled.jit import Floats
@@ -13,10 +14,10 @@ from parzen.densities.sketch.ruler import share_outside
 from parzen.densities.sketch.series import Series, Variable
 from parzen.plot.frame import Side, inches_of, note
 from parzen.plot.keys import name_of
-from parzen.plot.style import BESIDE, LITERAL, colours, legend, plain_text
+from parzen.plot.style import BESIDE, LITERAL, colours, legend, plain_text, wrapped
 
 _REACH = 3.0  # outliers are part of these pictures, so more of them stay in view
-_LETTERS_PER_INCH, _LINES_PER_INCH = 11, 5.5
+_LETTER, _LINE = 0.62, 1.2  # of the font's size
 _SLOTS = 600  # places along the axis at which marks can be told apart
 
 
@@ -41,8 +42,9 @@ class Lanes:
         longest = max(
             len(text) for name, size in self._texts for text in (name, *size.split(" + "))
         )
-        self._inches = inches_of(ax)
-        crowded = (longest + 1) * len(self._lanes) > self._inches[0] * _LETTERS_PER_INCH * 1.15
+        self._font = FontProperties(size=rcParams["xtick.labelsize"]).get_size_in_points()
+        self._room = 72 * inches_of(ax) / self._font / (_LETTER, _LINE)
+        crowded = (longest + 1) * len(self._lanes) > self._room[0]
         self.horizontal = bool(crowded if horizontal is None else horizontal)
         window = ruler.limited(ruler.window(variable.ordered, _REACH), limits)
         self.side = Side(ax.xaxis if self.horizontal else ax.yaxis, ruler, window)
@@ -89,18 +91,18 @@ class Lanes:
     def finish(self) -> Axes:
         ax, variable, count = self.ax, self.variable, len(self._lanes)
         axis = ax.yaxis if self.horizontal else ax.xaxis
-        lines = self._inches[1] * _LINES_PER_INCH / count if self.horizontal else 2
+        lines = self._room[1] / count if self.horizontal else 4
         texts = [
-            "\n".join([*textwrap.wrap(name, 30 if lines >= 3 else 60), size])
+            "\n".join([*wrapped(name, int(lines) - 1), size])
             if lines >= 2
-            else f"{plain_text(name, 30)} ({size})"
+            else f"{plain_text(name, 20)} ({size})"
             for name, size in self._texts
         ]
         if not self.horizontal:
             texts = [text.replace(" + ", "\n+ ") for text in texts]
         axis.set_ticks(range(count), texts, **LITERAL)
         if lines < 1:
-            axis.set_tick_params(labelsize=max(11 * lines, 3))
+            axis.set_tick_params(labelsize=max(self._font * lines, 3))
         axis.grid(False)
         title, subtitle = (*variable.titles, None, None)[:2]
         axis.set_label_text("" if title is None else plain_text(title), **LITERAL)

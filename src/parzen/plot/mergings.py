@@ -1,6 +1,5 @@
 """The cost of each merge, and the groups that a merging or clustering leaves."""
 
-import textwrap
 from typing import Any, cast
 
 import numpy as np
@@ -26,7 +25,17 @@ from parzen.plot.frame import Side, current, number
 from parzen.plot.histograms import error_bars, filled_bars, hist
 from parzen.plot.lanes import Lanes
 from parzen.plot.projections import projection
-from parzen.plot.style import BESIDE, LITERAL, colours, ink, legend, paper, plain_text, soft_ink
+from parzen.plot.style import (
+    BESIDE,
+    LITERAL,
+    colours,
+    ink,
+    legend,
+    paper,
+    plain_text,
+    soft_ink,
+    wrapped,
+)
 
 _USUAL_MERGES, _MOST_MERGES = 12, 40
 _DEEPEST_LEVEL = 12
@@ -220,7 +229,7 @@ def _mosaic(result: Any, ax: Axes) -> None:
 
 
 def _name_rows(ax: Axes, names: Any, title: object, places: Any = None) -> None:
-    texts = ["\n".join(textwrap.wrap(plain_text(name), 32)) for name in names]
+    texts = ["\n".join(wrapped(name, 2)) for name in names]
     ax.set_yticks(range(len(texts)) if places is None else places, texts, **LITERAL)
     ax.set_ylabel("" if title is None else plain_text(title), **LITERAL)
     ax.yaxis.set_inverted(True)

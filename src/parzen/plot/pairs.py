@@ -1,6 +1,5 @@
 """Every pair of a table's columns."""
 
-import textwrap
 from itertools import combinations
 from typing import Any
 
@@ -17,7 +16,7 @@ from parzen.plot.contours import GROUP_SHARES, SHARES, draw_planes, group_keys, 
 from parzen.plot.curves import trace_out
 from parzen.plot.frame import Side, canvas
 from parzen.plot.keys import Key, few_dots, stems
-from parzen.plot.style import LITERAL, colours, legend, percent
+from parzen.plot.style import LITERAL, colours, legend, percent, wrapped
 from parzen.selection.spread import sorted_column
 
 
@@ -75,7 +74,7 @@ def pairs(
 def _side(axis: Any, scatter: Scatter, index: int, is_outer: bool) -> Side:
     side = Side(axis, scatter.rulers[index], scatter.windows[index])
     name = f"column {index}" if side.ruler.column.name is None else side.name
-    text = "\n".join(textwrap.wrap(name + side.unit, 22))
+    text = "\n".join(wrapped(name + side.unit, 3, 22))
     axis.set_label_text(text * is_outer, size="small", **LITERAL)
     axis.set_tick_params(labelsize="x-small", label1On=is_outer)
     axis.get_offset_text().set(visible=is_outer, size="x-small")

@@ -1,7 +1,6 @@
 """Projected rows with an arrow for each column, and the sorted star plot."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +29,7 @@ from parzen.plot.style import (
     percent,
     plain_text,
     soft_ink,
+    wrapped,
 )
 
 _MOST_ARROWS, _SHORTEST_ARROW = 12, 0.2  # inches
@@ -175,7 +175,7 @@ def stars(
     size = float(np.clip(cell / 7, 4, 10))
     for centre, name in zip(centres, found.rows, strict=True):
         letters = max(int(cell / size / 0.52), 5)
-        text = "\n".join(textwrap.wrap(plain_text(name, 2 * letters - 2), letters)[:2])
+        text = "\n".join(wrapped(name, 2, letters))
         ax.text(
             centre[0],
             centre[1] - 1.08,

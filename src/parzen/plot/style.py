@@ -1,5 +1,6 @@
 """Colours, markers and text that follow the user's style."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -64,7 +65,15 @@ def plain_text(name: object, longest: int = _LONGEST_LABEL) -> str:
     text = "".join(sign if sign.isprintable() else " " for sign in str(name))
     if len(text) <= longest:
         return text
-    return text[: longest - longest // 3] + "…" + text[-(longest // 3) :]  # ends often differ
+    return text[: longest - longest // 3 - 1] + "…" + text[-(longest // 3) :]  # ends often differ
+
+
+def wrapped(name: object, lines: int = 3, letters: int = 24) -> list[str]:
+    """A name in at most so many lines of so many letters."""
+    for longest in range(min(lines * letters, _LONGEST_LABEL), 3, -2):
+        if len(parts := textwrap.wrap(plain_text(name, longest), letters)) <= lines:
+            break
+    return parts
 
 
 def percent(share: float) -> str:

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.data.sample import Sample
+from parzen.data.sample import Sample, sample_of
 from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.histogram.fitting import histogram
 from parzen.densities.sketch.profiles import raw_arguments
 from parzen.densities.sketch.ruler import SECONDS, Ruler, Window
 from parzen.densities.sketch.series import Variable
+from parzen.selection.recording.rounding import find_lattice
+from parzen.selection.recording.tally import tally_of
 
 
 class Bars(NamedTuple):
@@ -47,38 +49,43 @@ def bars_of(variable: Variable, window: Window, level: float, **layout: Any) -> 
     in_logs = ruler.knee is not None and not (
         np.ndim(layout["bins"]) or layout["width"] is not None or layout["origin"] is not None
     )
-
-    def counted(sample: Sample, **arguments: Any) -> Histogram:
-        values = ruler.even(sample.points[:, 0]) if in_logs else None
-        return histogram(**raw_arguments(sample, values), **arguments)
-
-    def binnable(sample: Sample) -> Any:
-        return sample.points[:, 0] != 0 if in_logs else np.ones(len(sample.points), bool)
-
     pooled = _pooled(samples)
-    inside = (
-        binnable(pooled) & (pooled.points >= window[0])[:, 0] & (pooled.points <= window[1])[:, 0]
-    )
+    x = pooled.points[:, 0]
+    zeros_apart = in_logs and 0 in (x.min(), x.max()) and x.any()
+    inside = (x >= window[0]) & (x <= window[1]) & ((x != 0) | (not zeros_apart))
     if not inside.any():
         raise ValueError("no value lies within the limits; give wider ones")
-    shared = counted(_rows(pooled, inside), **layout).edges
-    edges = ruler.back(shared) if in_logs else ruler.coordinates(shared)
+    if in_logs:
+        shared = edges = _even_edges(_rows(pooled, inside), ruler, layout["bins"])
+    else:
+        first = histogram(**raw_arguments(_rows(pooled, inside)), **layout)
+        shared, edges = first.edges, ruler.coordinates(first.edges)
     found = []
     for sample in samples:
-        rows, x = binnable(sample), sample.points[:, 0]
-        zeros = float(np.average(~rows, weights=sample.weights))
-        places, ends = (ruler.even(x), shared) if in_logs else (x, edges)
-        rows &= (places >= ends[0]) & (places <= ends[-1])
-        share, heights = (
-            float(np.average(rows, weights=sample.weights)),
-            np.zeros((3, len(edges) - 1)),
-        )
+        x = sample.points[:, 0]
+        apart = (x == 0) & zeros_apart
+        rows = (x >= edges[0]) & (x <= edges[-1]) & ~apart
+        share, zeros = (float(np.average(part, weights=sample.weights)) for part in (rows, apart))
+        heights = np.zeros((3, len(edges) - 1))
         if share:
-            fit = counted(_rows(sample, rows), bins=shared)
-            bars = (fit.heights, *fit.error_bars(level))
-            heights = share * np.array(bars if in_logs else _per_ruler(fit, ruler, level)[1:4])
+            fit = histogram(**raw_arguments(_rows(sample, rows)), bins=shared)
+            heights = share * np.array(_per_ruler(fit, ruler, level)[1:4])
         found.append(Bars(edges, heights[0], heights[1], heights[2], zeros))
     return found
+
+
+def _even_edges(sample: Sample, ruler: Ruler, bins: Any) -> Floats:
+    """Evenly spaced along the ruler, but between the values that rounded data can take."""
+    x = sample.points[:, 0]
+    edges = ruler.back(histogram(**raw_arguments(sample, ruler.even(x)), bins=bins).edges)
+    low, high = min(edges[0], x.min()), max(edges[-1], x.max())
+    edges = edges[1:-1]
+    if lattice := find_lattice(tally_of(sample_of(x), 0)):
+        step = lattice.step
+        edges = lattice.nearest(edges - step / 2) + step / 2
+        low, high = x.min() - step / 2, x.max() + step / 2
+        low = x.min() if ruler.knee == 0 and low <= 0 else low
+    return np.unique(np.r_[low, edges[(edges > low) & (edges < high)], high])
 
 
 def _per_ruler(fit: Histogram, ruler: Ruler, level: float) -> Bars:

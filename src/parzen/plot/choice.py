@@ -20,7 +20,8 @@ from parzen.plot.pairs import pairs
 _MOST_PAIRED, _MOST_COLOURS, _MOST_LANES, _MOST_PANELS = 8, 8, 30, 36
 
 
-def suited(density: Density, ax: Axes | None, **options: Any) -> Axes | FigureBase:
+def suited(density: Density, ax: Axes | None = None, **options: Any) -> Axes | FigureBase:
+    """Draw the plot that suits a density's kind and columns, and pass it the `options`."""
     count, discrete = density.dimension, discrete_axes(density)
     keys = density.names or range(count)
     if count <= 2 and isinstance(density, Discrete):
