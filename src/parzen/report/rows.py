@@ -72,7 +72,9 @@ def unusual_rows(variables: list[Variable], profiles: list[Profile], lines: Any)
     except ValueError as error:
         return UnusualRows([], f"Unusual rows were not looked for: {label(error, 500)}.")
     pairs = zip(variables, profiles, strict=True)
-    names = [v for v, p in pairs if p.kind == "identifier" and p.facts["distinct"] > _NAMING * p.count][:1]
+    names = [
+        v for v, p in pairs if p.kind == "identifier" and p.facts["distinct"] > _NAMING * p.count
+    ][:1]
     # Given the rest of its row, an outlier can seem fine if the row has another.
     strays = {p.name: [stray["value"] for stray in p.facts.get("outliers", ())] for p in profiles}
     stories: dict[tuple[int, float], int] = {}

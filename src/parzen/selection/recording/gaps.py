@@ -11,6 +11,7 @@ from parzen.selection.recording.tally import Tally
 
 _FALSE_ALARMS = 1e-4  # for each column
 _SIDE, _FULL_SIDE, _WINDOW_VALUES = 24, 3, 10  # distinct values
+_MOST_WINDOWS = 1000
 _LEAST_LOST = 25.0  # rows
 _EDGE_ROWS, _FADING = 20, 2.5
 _LEAST_SIDE = 200  # rows; with fewer on both sides, two tails can look like edges
@@ -55,19 +56,20 @@ def find_strays(tally: Tally, median: float) -> tuple[int, int]:
     In a power-law tail, the j-th leap in log-distance from the median is exponential with a mean
     proportional to 1/j. Lighter tails leap less, so this errs towards silence.
     """
-    counts = []
+    counts, allowed = [], max(_STRAY_SHARE * tally.rows.sum(), 1)
     for way in (1, -1):
         distances = way * (median - tally.values[::way][: _MOST_STRAYS + _TAIL + 1])
         leaps = -np.diff(np.log(distances[distances > 0]))
-        scaled, rows = leaps * np.arange(1, len(leaps) + 1), tally.rows[::way]
-        allowed, found = max(_STRAY_SHARE * tally.rows.sum(), 1), 0
+        rows, found = tally.rows[::way][: len(leaps) + 1], 0
+        beyond = rows.cumsum()
         for at in np.flatnonzero(leaps[:_MOST_STRAYS] > math.log(_LEAST_LEAP)).tolist():
-            inner = scaled[at + 1 : at + 1 + _TAIL]
-            inner = inner[: max(len(inner) // 2, 4)] if len(leaps) < at + 1 + _TAIL else inner
-            chance = (1 + scaled[at] / (inner.sum() + 1e-300)) ** -len(inner)
-            beyond = rows[: at + 1].sum()
-            plain = beyond >= _REPEATED and leaps[at] > math.log(_PLAIN_LEAP)
-            if (plain or chance < _STRAY_ALARMS) and beyond <= allowed:
+            # Leaps grow again near the median, so with few values only the outer half count.
+            inner = np.arange(at + 1, len(leaps))
+            inner = inner[: _TAIL if len(inner) >= _TAIL else max(len(inner) // 2, 4)]
+            usual = beyond[inner] @ leaps[inner] / max(rows[inner + 1].sum(), 1) * len(inner)
+            chance = (1 + (at + 1) * leaps[at] / (usual + 1e-300)) ** -len(inner)
+            plain = beyond[at] >= _REPEATED and leaps[at] > math.log(_PLAIN_LEAP)
+            if (plain or chance < _STRAY_ALARMS) and beyond[at] <= allowed:
                 found = at + 1
         counts.append(found)
     return counts[0], counts[1]
@@ -104,11 +106,14 @@ def _among_full_windows(tally: Tally, step: float) -> Integers:
     """Empty windows among equally wide ones that are all well filled, as weeks of weekdays are."""
     values, _, rows = tally
     spacings = np.diff(values)
-    at = np.flatnonzero((spacings > _WINDOW_VALUES * step) & (rows[1:] > 1) & (rows[:-1] > 1))
+    at = np.flatnonzero((spacings > _WINDOW_VALUES * step))
     if not (step and len(at)):
         return at[:0]
+    at = at[np.argsort(-spacings[at] * (rows[at] + rows[at + 1]), kind="stable")[:_MOST_WINDOWS]]
     reaches = spacings[at, None] * np.arange(_FULL_SIDE + 1)
-    edges = values.searchsorted([values[at, None] + step / 2 - reaches, values[at + 1, None] - step / 2 + reaches])
+    edges = values.searchsorted(
+        [values[at, None] + step / 2 - reaches, values[at + 1, None] - step / 2 + reaches]
+    )
     distinct = np.abs(np.diff(edges)).min(axis=(0, 2))
     lost = np.abs(np.diff(np.append(0, rows.cumsum())[edges])).min(axis=(0, 2))
     enough = lost >= _LEAST_LOST * dispersion(values, rows, step)
