@@ -238,6 +238,7 @@ def cycle():
         (lambda: merge_table({"age": [17, 18], "x": [1, 2], "y": [3, 1]}), "give index='age'"),
         (lambda: balance({"shop": ["a", "b"], "sales": [1.5, 2]}), "give it as weights"),
         (lambda: balance({"a": ["x"], "b": ["y"]}).transform({"a": ["x"]}), "no column 'b'"),
+        (lambda: merge_table([[1, 2], [3, 4]], index="age"), "index='age'"),
         (lambda: merge_bins(X), "3 columns"),
         (lambda: merge_levels(["a", "b"], [1]), "response has 1 values for 2 rows"),
         (lambda: merge_levels(["a"], [1], variance="log"), "variance='log'"),

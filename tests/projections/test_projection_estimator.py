@@ -3,6 +3,9 @@ import pickle
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks as checks
 
 from parzen.abstract.projections import project
@@ -32,3 +35,10 @@ def test_it_gives_the_scores_of_project_and_keeps_no_rows():
     np.testing.assert_allclose(scores, (X - model.mean_) / model.scale_ @ model.components_.T)
     assert len(pickle.dumps(model)) < scores.to_numpy().nbytes
     assert not hasattr(model, "inverse_transform")
+
+
+def test_one_more_row_than_columns_still_serves_new_rows():
+    X, y = load_wine(return_X_y=True)
+    few = np.concatenate([np.flatnonzero(y == label)[:42:3] for label in range(3)])
+    model = make_pipeline(Projection(), StandardScaler(), KNeighborsClassifier(3))
+    assert model.fit(X[few], y[few]).score(np.delete(X, few, 0), np.delete(y, few)) > 0.9

@@ -59,7 +59,9 @@ def counted(data: Any, response: Any, weights: Any, counts: Any) -> Crosstab:
 
 def as_given(data: Any, index: Any) -> Crosstab:
     """An array, or a frame with names for its rows."""
-    framed = is_frame(data, "data") or isinstance(index, str)
+    framed = is_frame(data, "data") and len(table_of(data, "data").columns) > 1
+    if not framed and index not in (None, False):
+        raise ValueError(f"index={index!r} names no column beside counts; give a frame that has it")
     counts, columns = _from_frame(data, index) if framed else _from_array(data)
     if counts.ndim < 2 or not counts.size:
         raise ValueError(
@@ -106,8 +108,6 @@ def _from_array(data: Any) -> tuple[Floats, tuple[Column, ...]]:
 
 def _from_frame(data: Any, index: Any) -> tuple[Floats, tuple[Column, ...]]:
     table, own = table_of(data, "data"), getattr(data, "index", None)
-    if not isinstance(index, str) and len(table.names or ()) < 2:
-        return _from_array(data)
     name, levels = name_of(own), () if own is None else tuple(own)
     if index is None:
         index = _naming_column(table, name is not None or levels != tuple(range(len(levels))))

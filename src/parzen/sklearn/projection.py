@@ -27,7 +27,7 @@ class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         Whether to divide each feature by its standard deviation. None does, except for "pca".
     shrinkage : "auto" or float, default="auto"
         From 0 to below 1: how far each class's covariance moves towards the pooled one.
-        "auto" is ½ if a class is flat in some direction, and otherwise 0.
+        "auto" is ½ if a class is flat in some direction or has under 10 rows for each, or else 0.
 
     Attributes
     ----------

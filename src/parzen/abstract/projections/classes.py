@@ -29,6 +29,8 @@ class Whitened:
         self.names, self._members = rows.classes, members_of(rows.codes)
         self._points, self._weights = rows.points, rows.weights
         self.shares: Floats = np.bincount(rows.codes, rows.weights) / rows.mass
+        self.fewest = round(float(self.shares.min()) * rows.n)
+        """The rows that the smallest class is worth."""
         self._kept: list[Moments] | None = None
         if len(rows.points) < len(rows.columns):  # no d × d matrix is formed
             self.centre, self.scales, factor, _ = factor_of(rows, scale=True)

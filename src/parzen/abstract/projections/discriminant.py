@@ -25,6 +25,9 @@ from parzen.abstract.projections.separation import (
 from parzen.abstract.results import check_choice
 from parzen.compiled.jit import Floats
 
+_AMPLE_ROWS = (
+    10  # of a class for each direction; with fewer, axes follow where it is thin by chance
+)
 _ALIKE = {
     "m": "the same mean; use method='v' or 'mv'",
     "v": "the same covariance; use method='m'",
@@ -54,8 +57,9 @@ def project(
 
     `k` is by default 2 if there are so many. With `scale` the weights are per standard deviation,
     so they can be compared; the axes span the same scores without it. `shrinkage`, from 0 to below
-    1, moves each Vc towards V, which small classes need; "auto" is ½ if a class is flat in some
-    direction, and otherwise 0. None does the same but warns, and refuses a class of one row.
+    1, moves each Vc towards V, which small classes need; None is ½, with a warning, if a class is
+    flat in some direction, and it refuses a class of one row. "auto", the choice for new rows, is ½
+    if a class is flat or has under 10 rows for each direction. Otherwise both are 0.
     Time is O(n·d² + d³) for "m", and else O(n·d² + k·classes·d³).
 
     >>> table = {"x": [-1, 1, -1, 1, -1, 1, -1, 1], "y": [-1, -1, 1, 1, -9, -9, 9, 9]}
@@ -132,9 +136,12 @@ def _shrunk(space: Whitened, shrinkage: float | str | None) -> tuple[Classes, fl
         )
     classes = space.classes()
     flat = space.first_flat_class(classes) if shrinkage in (None, 0, "auto") else None
-    pull = (
-        0.5 * (flat is not None) if shrinkage is None or shrinkage == "auto" else float(shrinkage)
-    )
+    if shrinkage is None:
+        pull = 0.5 * (flat is not None)
+    elif shrinkage == "auto":
+        pull = 0.5 * (flat is not None or space.fewest < _AMPLE_ROWS * space.rank)
+    else:
+        pull = float(shrinkage)
     if flat is not None and not shrinkage:
         outcome = "shrinkage=0.5 is used" if pull else "the axes may show only where it is flat"
         warnings.warn(
