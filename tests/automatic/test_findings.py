@@ -163,3 +163,95 @@ def test_findings_can_be_overridden():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         pz.density(NORMAL, **options)
+
+
+def test_a_sparse_converted_step_is_found():
+    assert pz.density(column("ggplot2", "msleep", "sleep_cycle")).step == pytest.approx(1 / 60)
+
+
+@pytest.mark.parametrize(("code", "rows"), [(-999, 9), (999, 5)])
+def test_a_few_rows_of_a_far_code_are_an_atom(code, rows):
+    d = pz.density(np.r_[(50 + 10 * NORMAL[:300]).round(), [code] * rows])
+    assert (d.atoms, len(d.modes())) == ({code: pytest.approx(rows / (300 + rows))}, 1)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("amounts", [np.exp(NORMAL), rng().poisson(2, 2000)])
+def test_a_code_past_zero_takes_no_amounts_with_it(amounts, sign):
+    d = pz.density(sign * np.r_[amounts, [-9] * 200])
+    draws = sign * d.sample(50_000, rng=0)
+    assert set(draws[draws < 0].tolist()) == {-9}
+    assert d.pdf(-0.7 * sign) < 1e-15
+    assert np.isfinite(d.leave_one_out()).all()
+
+
+@pytest.mark.parametrize("far", [1e30, 1e300])
+def test_distant_bounds_change_nothing(far):
+    d = pz.density(NORMAL, bounds=(-far, far))
+    np.testing.assert_allclose(d.cdf(NORMAL), pz.density(NORMAL).cdf(NORMAL))
+
+
+def test_a_given_atom_matches_single_precision():
+    d = pz.density(np.r_[NORMAL, [0.1] * 500].astype("f4"), atoms=[0.1])
+    assert [*d.atoms.values()] == pytest.approx([0.2])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"period": 24}, {"bounds": (0, 24)}, {"bounds": (0.1, 24)}],
+)
+def test_a_step_that_misses_the_ends_keeps_all_the_mass(options):
+    d, values = pz.density(rng().uniform(0.1, 24, 2000), step=5, **options), np.arange(0, 24, 5)
+    draws = d.sample(100_000, rng=0)
+    assert d.prob(values).sum() == pytest.approx(1)
+    np.testing.assert_allclose((draws[:, None] == values).mean(0), d.prob(values), atol=0.006)
+
+
+@pytest.mark.parametrize(("months", "days"), [(1, 0), (1, -1), (3, 14), (12, 0)])
+def test_calendar_months_are_a_step(months, days, tmp_path):
+    starts = np.datetime64("1975-02") + months * (10 * NORMAL).round().astype("m8[M]")
+    dates = starts + np.timedelta64(days, "D")
+    pz.density(dates).save(tmp_path / "saved")
+    loaded = pz.load(tmp_path / "saved")
+    for d in loaded, pz.density(dates, step=loaded.step, bounds=(dates.min(), dates.max())):
+        draws = d.sample(2000, rng=0) - np.timedelta64(days, "D")
+        assert (d.step, d.atoms) == (np.timedelta64(months, "M"), {})
+        assert (draws == draws.astype("M8[M]")).all()
+        assert d.prob(dates).min() > 0
+        assert d.prob(np.unique(dates)).sum() == pytest.approx(1, abs=0.01)
+        assert d.prob(dates[0] + np.timedelta64(1, "D")) == 0
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        ("stevedata", "anes_partytherms", "therm_dem"),
+        ("Ecdat", "Star", "schidkn"),
+        ("nlme", "Quinidine", "Weight"),
+    ],
+)
+def test_ragged_counts_are_not_modes(source):
+    assert len(pz.density(column(*source)).modes()) <= 3
+
+
+@pytest.mark.parametrize("n", [2000, 500_000])
+def test_narrow_peaks_of_counts_are_modes(n):
+    x = (rng().normal(size=n) + rng().choice([10, 16, 22, 28], n)).round()
+    assert pz.density(x).modes() == pytest.approx([10, 16, 22, 28], abs=0.3)
+
+
+def test_a_mode_at_an_end_is_a_value_that_can_be_recorded():
+    assert pz.density([1, 2, 3, 4, 5], counts=[50, 100, 200, 300, 400]).modes().tolist() == [5]
+
+
+def test_a_count_of_zero_on_a_rising_curve_is_no_mode():
+    k = np.arange(20)
+    assert len(pz.density(k, counts=(1e9 * np.exp(-((k - 9) ** 2) / 20)).round()).modes()) == 1
+
+
+def test_a_jump_has_no_ripples():
+    r = rng()
+    d = pz.density(np.r_[r.random(300_000), 1 + r.random(60_000), 3 + r.random(240_000)])
+    for start, level in (0, 0.5), (1, 0.1), (3, 0.4):
+        np.testing.assert_allclose(d.pdf(start + np.linspace(0.002, 0.998, 2000)), level, rtol=0.03)
+    assert d.cdf(2.998, lower=2.002) < 1e-5

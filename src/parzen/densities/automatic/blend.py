@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.densities.automatic.cells import LEVELS, Cells
+from parzen.densities.automatic.jumps import cuts_at_jumps
 from parzen.engine.smoothing.normals import growing_mixtures
 from parzen.engine.smoothing.spline import Spline, fit_spline
 
@@ -15,11 +17,13 @@ _PRICE = 2.0  # of a parameter, in log-likelihood: twice Akaike's, which lets fa
 _HOPELESS = 8.0  # in log-likelihood
 _NEIGHBOURHOODS = (115, 48)  # of the `LEVELS`
 _LEAST_ROUNDS, _MOST_ROUNDS = 4, 16
+_LEAST_ROWS = 8.0  # for a stretch between jumps to get a curve
 
 
 class Candidate(NamedTuple):
     shares: Floats
     score: float
+    freedom: float
     logarithmic: bool = False
     leverages: Floats | None = None
 
@@ -30,6 +34,9 @@ class Blend(NamedTuple):
     leverages: Floats
     """How much one row in a cell raises the log-density there."""
     logarithmic: bool
+    freedom: float
+    cuts: list[int]
+    """The numbers of the edges at which the density jumps."""
 
 
 def blend(
@@ -52,13 +59,21 @@ def blend(
             found += _splines(*scaled, counts)
             if normals:
                 found += _mixtures(*scaled[:2], counts, max(each.score for each in found))
+        if cuts := cuts_at_jumps(counts, widths):
+            found.append(_in_pieces(cells, cuts, linear, log_origin))
     scores = np.array([each.score for each in found]) / turns
     weights = np.exp((scores - scores.max()) / 2)
     weights /= weights.sum()
     best = max((each for each in found if each.leverages is not None), key=lambda c: c.score)
     assert best.leverages is not None
     logarithmic = weights @ [each.logarithmic for each in found] > 0.25
-    return Blend(weights @ [each.shares for each in found], best.leverages, bool(logarithmic))
+    return Blend(
+        weights @ [each.shares for each in found],
+        best.leverages,
+        bool(logarithmic),
+        float(weights @ [each.freedom for each in found]),
+        cuts if weights[-1] > 0.5 else [],
+    )
 
 
 def reaches(quantiles: Floats, places: Floats, count: int) -> Floats:
@@ -80,7 +95,27 @@ def _candidate(masses: Floats, counts: Floats, freedom: float) -> Candidate:
     shares = masses / masses.sum()
     price = _PRICE / max(1 - freedom / counts.sum(), 0.05)  # higher where rows are few
     score = float(counts @ np.log(shares + 1e-300)) - price * freedom
-    return Candidate(shares, score) if math.isfinite(score) else Candidate(0 * counts, -math.inf)
+    if not math.isfinite(score):
+        return Candidate(0 * counts, -math.inf, 0.0)
+    return Candidate(shares, score, freedom)
+
+
+def _in_pieces(cells: Cells, cuts: list[int], linear: bool, log_origin: float | None) -> Candidate:
+    """Each stretch between the cuts by itself. A jump's place costs a parameter."""
+    counts, freedom, logarithmic = cells.counts, len(cuts) / 2, 0.0
+    masses, leverages = np.empty((2, len(counts)))
+    for start, stop in pairwise([0, *cuts, len(counts)]):
+        part, rows = slice(start, stop), float(counts[start:stop].sum())
+        if rows < _LEAST_ROWS or stop - start == 1:
+            masses[part], leverages[part] = (rows + 1e-3) / (stop - start), 1 / max(rows, 1)
+            freedom += 1
+        else:
+            fit = blend(cells.stretch(start, stop), linear, log_origin, normals=False)
+            masses[part], leverages[part] = rows * fit.shares, fit.leverages
+            freedom, logarithmic = freedom + fit.freedom, logarithmic + rows * fit.logarithmic
+    return _candidate(masses, counts, freedom)._replace(
+        logarithmic=logarithmic > counts.sum() / 2, leverages=leverages
+    )
 
 
 def _splines(

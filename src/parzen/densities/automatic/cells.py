@@ -23,6 +23,12 @@ class Cells(NamedTuple):
     def centres(self) -> Floats:
         return self.edges[:-1] + np.diff(self.edges) / 2
 
+    def stretch(self, start: int, stop: int) -> "Cells":
+        edges, counts = self.edges[start : stop + 1], self.counts[start:stop]
+        before = np.append(0, counts.cumsum())
+        levels = before[-1] * np.linspace(1e-9, 1 - 1e-9, LEVELS + 1)
+        return Cells(edges, counts, np.interp(levels, before, edges))
+
     def tiled(self) -> "Cells":
         """Three turns of a cycle, so that the middle one has no ends."""
         turn = self.edges[-1] - self.edges[0]

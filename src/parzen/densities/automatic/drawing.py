@@ -1,6 +1,7 @@
 """From the mass in each cell to a continuous curve with tails."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -33,6 +34,27 @@ def with_floor(cells: Cells, shares: Floats, tails: tuple[bool, bool]) -> Floats
     masses = densities * widths
     masses = masses / masses.sum() * cells.counts.sum() + _PSEUDO_ROWS * floor / floor.sum()
     return np.asarray(masses / masses.sum())
+
+
+def curve_with_jumps(edges: Floats, masses: Floats, cuts: list[int]) -> tuple[Floats, Floats]:
+    """A curve for each stretch between the edges numbered `cuts`, joined by steep ramps."""
+    curves = [
+        curve_through(edges[start : stop + 1], masses[start:stop])
+        for start, stop in pairwise([0, *cuts, len(masses)])
+    ]
+    for at in (at for at in range(1, len(cuts)) if cuts[at] - cuts[at - 1] == 1):
+        # A cell's mass between two levels tells where in it the jump is.
+        (start, *_, stop), own = curves[at][0], curves[at][1][0]
+        before, after = curves[at - 1][1][-1], curves[at + 1][1][0]
+        if min(before, after) < own < max(before, after):
+            left, right, level = np.exp(np.array([before, after, own]) - max(before, after))
+            jump = start + (stop - start) * (level - right) / (left - right)
+            nodes = np.array([start, jump - 1e-3 * (jump - start), jump, stop])
+            curves[at] = nodes, np.array([before, before, after, after])
+    for nodes, _ in curves[:-1]:
+        nodes[-1] -= 1e-3 * (nodes[-1] - nodes[-2])
+    nodes, logs = np.hstack(curves)
+    return nodes, logs
 
 
 def curve_through(edges: Floats, masses: Floats) -> tuple[Floats, Floats]:
@@ -80,11 +102,8 @@ def tail(
     with np.errstate(over="ignore"):
         offsets = (fade / 4 if fade else distance * scale / 8) * _OUTWARD_STEPS
     room = min(abs(bound - start), _FURTHEST)
-    offsets = (
-        offsets[offsets < room]
-        if offsets[-1] < room == _FURTHEST
-        else np.append(offsets[offsets < room], room)
-    )
+    if offsets[-1] >= room:
+        offsets = np.append(offsets[offsets < room], room)
     logs = log_height - TAIL_POWER * np.log1p(offsets / scale / distance)
     if fade:
         floor = (

@@ -54,16 +54,8 @@ class Automatic(Readings, Density):
         It is the value's point mass, if it has one, and the curve's mass within half a step.
         """
         queries, shape = queries_of(points, self._columns, "points")
-        x, lattice = self._line.folded(queries[:, 0]), self._line.findings.lattice
-        out = self._atom_shares(x)
-        if lattice:
-            with np.errstate(invalid="ignore"):
-                low = lattice.anchor + (lattice.codes(x) - 0.5) * lattice.step
-                recordable = lattice.holds(x) & (self._line.rounded(x) == lattice.nearest(x))
-            turn = self._axis.high - self._axis.low
-            for shift in (-turn, 0, turn) if self._axis.periodic else (0,):
-                inside = self._continuous.between(low + shift, low + shift + lattice.step)
-                out += self._share * np.where(recordable, inside, 0)
+        x = self._line.folded(queries[:, 0])
+        out = self._atom_shares(x) + self._share * self._line.chances(x)
         return np.where(np.isnan(queries[:, 0]), np.nan, out).reshape(shape)[()]
 
     def outline(self) -> "Automatic":
@@ -211,11 +203,14 @@ class Automatic(Readings, Density):
         shares = np.append(shares * self._share, self._line.findings.shares)
         origin = points[shares.argmax()]
         mean = (shares * (points - origin)).sum(keepdims=True)
-        return origin + mean, (shares * (points - origin - mean) ** 2).sum(keepdims=True)
+        with np.errstate(over="ignore"):  # the variance may be too large where the mean is not
+            return origin + mean, (shares * (points - origin - mean) ** 2).sum(keepdims=True)
 
     def _modes(self) -> Floats:
         peaks = supported_peaks(*self._line.shape, self._axis.periodic)
-        return np.asarray(peaks.clip(*self._axis[:2])[:, None])
+        if not self._axis.periodic:  # ratings up to 5 peak at 5, though their bound is 5.5
+            peaks = np.unique(peaks.clip(*self._line.rounded(np.array(self._axis[:2]))))
+        return peaks[:, None]
 
     def _support(self) -> Box:
         return Box([self._axis.low], [self._axis.high])

@@ -13,10 +13,14 @@ from parzen.densities.automatic.wishes import Wishes
 from parzen.selection.recording.dispersion import dispersion
 from parzen.selection.recording.heaps import find_heaps
 from parzen.selection.recording.lattices import bulk_lattice
+from parzen.selection.recording.months import monthly_lattice
 from parzen.selection.recording.rounding import Lattice, given_lattice
 from parzen.selection.recording.spikes import adjacent_rows, find_spikes
 from parzen.selection.recording.tally import NOISE, Tally, tally_of
 from parzen.selection.ties import effective_size
+
+_ENOUGH_VALUES = 12  # to tell ragged counts from a curved shape
+_TOLERATED = 2.0  # dispersion, as the blend charges double for a parameter
 
 
 class Findings(NamedTuple):
@@ -40,6 +44,8 @@ class Remainder(NamedTuple):
     """None on a cycle."""
     heaping: float | None = None
     """The round amount, if heaps on such amounts hide the shape."""
+    calmed: Bulk | None = None
+    """If the curve will follow counts that jump from value to value, fewer rows that will not."""
 
 
 def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder | None]:
@@ -51,9 +57,10 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
     if cycle:
         sample, axis = sample._replace(points=cycle.fold(sample.points[:, axis])[:, None]), 0
     tally, zero = tally_of(sample, axis), -float(column.origin)
-    lattice = bulk_lattice(tally) if wishes.step is None else None
-    if wishes.step:
-        lattice = given_lattice(wishes.step, tally)
+    dated = column.kind == "M" and not cycle
+    lattice = monthly_lattice(tally.values, zero, wishes.step) if dated else None
+    if lattice is None and wishes.step != 0:
+        lattice = given_lattice(wishes.step, tally) if wishes.step else bulk_lattice(tally)
     strays = np.empty(0)
     if lattice:
         tally, strays = _snapped(tally, lattice, wishes)
@@ -76,10 +83,10 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
     shares = (tally.masses[atoms] - masses[atoms]) / size
     atoms, shares = atoms[shares > 0], shares[shares > 0]
     rows = tally.rows * (masses / tally.masses) if len(atoms) else tally.rows
-    bulk = _bulk(Tally(values, masses, rows).take(rest), lattice)
+    bulk, calmed = _bulks(Tally(values, masses, rows).take(rest), lattice)
     if cycle:
         return Findings(lattice, *cycle[:2], True, values[atoms], shares), Remainder(
-            bulk, None, heaping
+            bulk, None, heaping, calmed
         )
 
     one_signed = column.kind != "M" and not values[0] < zero < values[-1]
@@ -87,16 +94,20 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
     for sign, given, at in (-1, wishes.low, 0), (1, wishes.high, len(values) - 1):
         outermost, wished = sign * float(values[at]), None if given is None else sign * given
         cap = outermost if at in spikes else None
-        ends.append(
-            find_end(bulk, sign, wished, cap, sign * zero if one_signed else math.nan, outermost)
-        )
-    low, high = 0.0 - ends[0].bound, ends[1].bound + 0.0
+        wall = sign * zero if one_signed else math.nan
+        last = sign * float(bulk.values[0 if sign < 0 else -1])
+        if cap is not None and given is None and column.kind != "M" and last <= sign * zero < cap:
+            # A code such as -1 beside amounts does not let the amounts be negative.
+            cap, wall, outermost = None, sign * zero, last
+        ends.append(find_end(bulk, sign, wished, cap, wall, outermost))
+    low = min(0.0 - ends[0].bound, float(values[0]))
+    high = max(ends[1].bound + 0.0, float(values[-1]))
     certain = (
         (zero if one_signed and values[0] >= zero else -math.inf) if wishes.low is None else low,
         (zero if one_signed and values[-1] <= zero else math.inf) if wishes.high is None else high,
     )
     findings = Findings(lattice, low, high, False, values[atoms], shares, certain)
-    return findings, Remainder(bulk, (ends[0], ends[1]), heaping)
+    return findings, Remainder(bulk, (ends[0], ends[1]), heaping, calmed)
 
 
 def _snapped(tally: Tally, lattice: Lattice, wishes: Wishes) -> tuple[Tally, Floats]:
@@ -109,11 +120,14 @@ def _snapped(tally: Tally, lattice: Lattice, wishes: Wishes) -> tuple[Tally, Flo
         stays &= np.isin(tally.values, wishes.atoms)
     else:
         stays &= (tally.rows >= 3) & (wishes.step is None)
-    values[stays] = tally.values[stays]
     low, high = (
         default if end is None else end
         for end, default in zip(wishes[:2], (-math.inf, math.inf), strict=True)
     )
+    # Rounding must not carry a value past a given bound.
+    inward = (values < low - 1e-6 * lattice.step) & (tally.values > low)
+    inward = 1.0 * inward - ((values > high + 1e-6 * lattice.step) & (tally.values < high))
+    values = np.where(stays, tally.values, lattice.values(lattice.codes(values) + inward))
     snapped = tally._replace(values=values.clip(low, high))
     return snapped.take(np.argsort(snapped.values, kind="stable")).merged(), values[stays]
 
@@ -123,6 +137,10 @@ def _places_of(atoms: tuple[float, ...], tally: Tally, lattice: Lattice | None) 
     wanted = np.array(atoms)
     if lattice:
         wanted = np.where(lattice.holds(wanted), lattice.nearest(wanted), wanted)
+    else:
+        with np.errstate(over="ignore"):
+            if (tally.values.astype(np.float32) == tally.values).all():
+                wanted = np.nan_to_num(wanted.astype(np.float32)).astype(np.float64)
     slack = NOISE * np.abs(wanted)
     places = tally.values.searchsorted(wanted - slack).clip(max=len(tally.values) - 1)
     return np.unique(places[np.abs(tally.values[places] - wanted) <= slack])
@@ -145,10 +163,17 @@ def _without_atoms(
     return masses
 
 
-def _bulk(tally: Tally, lattice: Lattice | None) -> Bulk:
+def _bulks(tally: Tally, lattice: Lattice | None) -> tuple[Bulk, Bulk | None]:
     """Ties that rounding does not explain are copies, and say less than so many separate rows."""
     values, masses, rows = tally
     step = lattice.step if lattice else 0.0
+
+    def discounted(copies: float) -> Bulk:
+        kept = min(max(1 / copies, effective_size(masses) / masses.sum()), 1.0)
+        return Bulk(values, masses * kept, step)
+
     if (copies := dispersion(values, rows, step)) > 1:
-        masses = masses * min(max(1 / copies, effective_size(masses) / masses.sum()), 1.0)
-    return Bulk(values, masses, step)
+        return discounted(copies), None
+    if _ENOUGH_VALUES <= len(values) < 1000:
+        copies = dispersion(values, rows, step, however_few=True) / _TOLERATED
+    return Bulk(values, masses, step), discounted(copies) if copies > 1 else None

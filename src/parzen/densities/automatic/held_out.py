@@ -51,10 +51,10 @@ def held_out(line: Line, sample: Sample, wishes: Wishes, atom_shares: Floats) ->
         if (kept := masses > 1e-9).sum() >= 2:
             others = Bulk(bulk.values[kept], masses[kept], bulk.step)
             ends = None
-            if not findings.periodic:
+            if remainder.ends:
                 low, high = (
-                    find_end(others, sign, sign * bound, None, math.nan, math.nan)
-                    for sign, bound in ((-1, findings.low), (1, findings.high))
+                    find_end(others, sign, end.bound, None, math.nan, math.nan)
+                    for sign, end in zip((-1, 1), remainder.ends, strict=True)
                 )
                 ends = low, high
             logs[rows] = fit_remainder(findings, Remainder(others, ends), wishes.scale).logpdf(

@@ -63,8 +63,7 @@ class Line(NamedTuple):
     def logpdf(self, x: Floats) -> Floats:
         """Of the continuous part by itself: finite however far out, within the certain bounds."""
         assert self.curve
-        _, low, high, periodic, *_ = self.findings
-        if periodic:
+        if self.findings.periodic:
             return np.where(np.isinf(x), -np.inf, self.curve.logpdf(self.folded(x)))
         logs, (first, last) = self.curve.logpdf(x), self.curve.nodes[[0, -1]]
         if len(beyond := np.flatnonzero((x < first) | (x > last))):
@@ -72,22 +71,43 @@ class Line(NamedTuple):
             ratios = np.log(np.maximum(first - far, far - last) + (last - first)) - math.log(
                 last - first
             )
-            drops = drawing.TAIL_POWER * ratios + _PAST_A_BOUND * ((far < low) | (far > high))
+            drops = drawing.TAIL_POWER * ratios + _PAST_A_BOUND
             possible = (far >= self.findings.certain[0]) & (far <= self.findings.certain[1])
             logs[beyond] = np.where(possible, logs[beyond] - drops, -np.inf)
         return logs
 
     def rounded(self, x: Floats) -> Floats:
         """Values of the continuous part as they would be recorded."""
-        lattice, low, high, periodic, *_ = self.findings
-        if lattice is None:
+        if (lattice := self.findings.lattice) is None:
             return x
-        first = np.ceil((low - lattice.anchor) / lattice.step - 1e-6)
-        last = np.floor((high - lattice.anchor) / lattice.step + (-1e-6 if periodic else 1e-6))
-        codes = lattice.codes(x)
-        if periodic:
+        codes, (first, last) = lattice.codes(x), self._outer_codes(lattice)
+        if self.findings.periodic:
             codes = np.where(codes > last, first, np.where(codes < first, last, codes))
         return np.asarray(lattice.values(codes.clip(first, last)))
+
+    def chances(self, x: Floats) -> Floats:
+        """The probability that a draw from the curve is `rounded` to each value."""
+        assert self.curve
+        if (lattice := self.findings.lattice) is None:
+            return np.zeros(len(x))
+        codes, (first, last) = lattice.codes(x), self._outer_codes(lattice)
+        starts = lattice.anchor + (codes - 0.5) * lattice.step
+        ends = lattice.anchor + (np.array([first, last + 1]) - 0.5) * lattice.step
+        outside = self.curve.below(ends)[0], self.curve.above(ends)[1]
+        to_first, to_last = outside[::-1] if self.findings.periodic else outside
+        masses = self.curve.between(starts, starts + lattice.step)
+        masses += to_first * (codes == first) + to_last * (codes == last)
+        with np.errstate(invalid="ignore"):
+            return np.where(lattice.holds(x) & (codes >= first) & (codes <= last), masses, 0.0)
+
+    def _outer_codes(self, lattice: Lattice) -> tuple[float, float]:
+        """Of the least and the greatest value that can be recorded."""
+        _, low, high, periodic, *_ = self.findings
+        first, last = codes = lattice.codes(np.array([low, high]))
+        (least, greatest), slack = lattice.values(codes), 1e-6 * lattice.step
+        return first + (least < low - slack), last - (
+            greatest > (high - slack if periodic else high + slack)
+        )
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Floats]]:
         """Settings for JSON, and arrays."""

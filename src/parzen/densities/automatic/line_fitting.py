@@ -35,18 +35,30 @@ def fit_line(sample: Sample, axis: int, wishes: Wishes) -> Line:
             "bounds, or leave the scale automatic"
         )
     line = fit_remainder(findings, remainder, wishes.scale)
-    scattered = len(findings.atoms) >= _MANY_ATOMS and line.share < 0.5
-    if not (remainder.heaping or (scattered and wishes.atoms is None)):
-        return line
-    alike = (
-        wishes._replace(step=remainder.heaping) if remainder.heaping else wishes._replace(atoms=())
-    )
-    coarse, rest = find(sample, axis, alike._replace(low=findings.low, high=findings.high))
+    if not (remainder.heaping or (_scattered(findings) and wishes.atoms is None)):
+        return _with_calm_outline(line, remainder, wishes.scale)
+    coarse, rest, alike = findings, None, wishes._replace(low=findings.low, high=findings.high)
+    if remainder.heaping:
+        alike = alike._replace(step=remainder.heaping)
+        coarse, rest = find(sample, axis, alike)
+    if _scattered(coarse):
+        coarse, rest = find(sample, axis, alike._replace(atoms=()))
     if rest is None:
         return line
-    outline = fit_remainder(coarse, rest, wishes.scale)
+    outline = _with_calm_outline(fit_remainder(coarse, rest, wishes.scale), rest, wishes.scale)
     line = line._replace(outline=outline.shape, logarithmic=outline.logarithmic)
     return _with_smooth_heaps(line, outline, sample.size) if remainder.heaping else line
+
+
+def _scattered(findings: Findings) -> bool:
+    return len(findings.atoms) >= _MANY_ATOMS and findings.shares.sum() > 0.5
+
+
+def _with_calm_outline(line: Line, remainder: Remainder, scale: str) -> Line:
+    if remainder.calmed is None:
+        return line
+    calm = fit_remainder(line.findings, remainder._replace(bulk=remainder.calmed), scale)
+    return line._replace(outline=calm.shape)
 
 
 def _with_smooth_heaps(line: Line, coarse: Line, size: float) -> Line:
@@ -76,30 +88,32 @@ def _with_smooth_heaps(line: Line, coarse: Line, size: float) -> Line:
 
 
 def fit_remainder(findings: Findings, remainder: Remainder, scale: str) -> Line:
-    bulk, ends, _ = remainder
+    bulk, ends, *_ = remainder
     if ends is None:
         return _fit_cycle(findings, bulk)
+    low, high = 0.0 - ends[0].bound, ends[1].bound
     cells = cells_of(bulk, -ends[0].reach, ends[1].reach)
     origin = None if scale == "linear" else _log_origin(cells, remainder, scale == "log")
     cells, crowded = _with_whole_end_steps(cells, bulk.step)
     if origin is not None and cells.edges[0] < origin < cells.edges[-1]:
         origin = cells.edges[0 if origin < cells.quantiles[LEVELS // 2] else -1]
-    short, long = np.diff(cells.quantiles[[3, LEVELS // 2, -4]])[:: -1 if findings.high == 0 else 1]
+    short, long = np.diff(cells.quantiles[[3, LEVELS // 2, -4]])[:: -1 if high == 0 else 1]
     skewed = origin is not None and long > _VERY_SKEWED * max(short, bulk.step)
     fit = blend(cells, scale != "log", origin, normals=not (skewed or remainder.heaping))
     tails = (ends[0].reach < ends[0].bound, ends[1].reach < ends[1].bound)
-    nodes, logs = drawing.curve_through(cells.edges, drawing.with_floor(cells, fit.shares, tails))
+    masses = drawing.with_floor(cells, fit.shares, tails)
+    nodes, logs = drawing.curve_with_jumps(cells.edges, masses, fit.cuts)
     if tails[0]:
-        before = drawing.tail(cells, nodes[0], logs[0], findings.low, ends[0].fade)
+        before = drawing.tail(cells, nodes[0], logs[0], low, ends[0].fade)
         nodes, logs = np.append(before[0][::-1], nodes), np.append(before[1][::-1], logs)
     if tails[1]:
-        after = drawing.tail(cells, nodes[-1], logs[-1], findings.high, ends[1].fade)
+        after = drawing.tail(cells, nodes[-1], logs[-1], high, ends[1].fade)
         nodes, logs = np.append(nodes, after[0]), np.append(logs, after[1])
     outline = (drawing.normalised(nodes, logs), bulk.size) if any(crowded) else None
     if crowded[0]:
-        nodes, logs = drawing.folded_at(nodes, logs, findings.low)
+        nodes, logs = drawing.folded_at(nodes, logs, low)
     if crowded[1]:
-        nodes, logs = drawing.folded_at(-nodes[::-1], logs[::-1], -findings.high)
+        nodes, logs = drawing.folded_at(-nodes[::-1], logs[::-1], -high)
         nodes, logs = -nodes[::-1], logs[::-1]
     logarithmic = scale == "log" or bool(fit.logarithmic and skewed)
     curve, influence = drawing.normalised(nodes, logs), (cells.edges, fit.leverages)
@@ -110,11 +124,12 @@ def _with_whole_end_steps(cells: Cells, step: float) -> tuple[Cells, list[bool]]
     """A value on a bound has only half a step. It is given a whole one if it has the rows."""
     edges, counts, crowded = cells.edges.copy(), cells.counts, [False, False]
     for end, sign in ((0, -1), (-1, 1)) if len(counts) > 2 else ():
-        own, beside = np.diff(edges)[[end, end - sign]]
-        if (
-            abs(own - step / 2) < 0.01 * step
-            and counts[end] / step > 0.72 * counts[end - sign] / beside
-        ):
+        outer = [end, end - sign, end - 2 * sign]
+        widths = np.diff(edges)[outer]
+        if abs(widths[0] - step / 2) >= 0.01 * step:
+            continue
+        _, first, second = counts[outer] / widths
+        if counts[end] / step > 0.72 * (first * (first / second) if second > first else first):
             edges[end] += sign * step / 2
             crowded[end] = True
     return cells._replace(edges=edges), crowded

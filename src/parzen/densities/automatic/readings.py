@@ -10,6 +10,7 @@ from parzen.compiled.jit import Integers
 from parzen.data.columns import Column
 from parzen.data.sample import Sample
 from parzen.densities.automatic.line import Line
+from parzen.selection.recording.rounding import MONTH
 
 
 def bounds_of(line: Line, column: Column) -> tuple[Any, Any] | None:
@@ -23,6 +24,8 @@ def bounds_of(line: Line, column: Column) -> tuple[Any, Any] | None:
 def step_of(line: Line, column: Column) -> Any:
     if (lattice := line.findings.lattice) is None:
         return None
+    if lattice.epoch is not None:
+        return np.timedelta64(round(lattice.step / MONTH), "M")
     return (
         lattice.step
         if column.kind == "f"

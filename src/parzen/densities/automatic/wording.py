@@ -8,8 +8,16 @@ from parzen.data.columns import Column
 from parzen.densities.automatic.line import Line
 from parzen.densities.density import Density
 from parzen.densities.wording import counted, joined, sizes
+from parzen.selection.recording.rounding import MONTH
 
-_DURATIONS = (("day", 86400.0), ("hour", 3600.0), ("minute", 60.0), ("second", 1.0))
+_DURATIONS = (
+    ("year", 12 * MONTH),
+    ("month", MONTH),
+    ("day", 86400.0),
+    ("hour", 3600.0),
+    ("minute", 60.0),
+    ("second", 1.0),
+)
 _NAMED_ATOMS = 2
 
 
@@ -35,7 +43,8 @@ def value_in_words(column: Column, coordinate: float, digits: int = 10) -> str:
 def length_in_words(column: Column, length: float) -> str:
     if column.kind == "f":
         return f"{length:.6g}"
-    noun, seconds = next((unit for unit in _DURATIONS if not length % unit[1]), _DURATIONS[-1])
+    units = (unit for unit in _DURATIONS if length and not length % unit[1])
+    noun, seconds = next(units, _DURATIONS[-1])
     return counted(length / seconds, noun)
 
 

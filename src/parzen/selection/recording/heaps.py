@@ -51,7 +51,7 @@ def find_heaps(tally: Tally, lattice: Lattice | None, zero: float, times: bool) 
         observed = np.sort(rows[on])[:-2].sum()  # two spikes do not make a class
         if observed > 1.3 * expected + 5 * math.sqrt(expected) + 5:
             heaped |= _steps_from_round(tally.values[tied] - zero, unit, step) < _EXACT
-            excesses[unit], rows[on] = observed - expected, 0
+            excesses[unit], rows[on] = rows[on].sum() - expected, 0
     running = np.cumsum([0.0, *excesses.values()])[1:]
     if not excesses or running[-1] < _WIDESPREAD * size:
         return Heaps(tied[heaped])

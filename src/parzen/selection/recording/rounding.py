@@ -11,6 +11,7 @@ from parzen.selection.recording.tally import Tally
 _PROBE = 128
 _STRAYS = 0.005  # the share of the rows that may lie off a lattice
 _CHANCE = 1e-3  # of so many values lying on a coarser lattice by accident
+MONTH = 2_629_746.0  # seconds, on average
 
 
 class Lattice(NamedTuple):
@@ -20,12 +21,16 @@ class Lattice(NamedTuple):
     anchor: float
     digits: int | None = None
     """The decimal places to which they are then written."""
+    epoch: float | None = None
+    """If the steps are calendar months, where the value for January 1970 lies."""
 
     def codes(self, x: Any) -> Any:
         return np.rint((x - self.anchor) / self.step)
 
     def values(self, codes: Any) -> Any:
         exact = self.anchor + codes * self.step
+        if self.epoch is not None:
+            return self.epoch + month_starts(np.rint((exact - self.epoch) / MONTH))
         return exact if self.digits is None else np.round(exact, self.digits) + 0.0
 
     def nearest(self, x: Any) -> Any:
@@ -35,11 +40,18 @@ class Lattice(NamedTuple):
         """Whether each value is on the lattice, but for how it was written."""
         written = 0.0 if self.digits is None else 1.01 * 10.0**-self.digits
         slack = max(0.02 * self.step, written if written < self.step / 7 else 0.0)
-        return np.abs(x - self.nearest(x)) <= slack
+        return np.abs(x - self.nearest(x)) <= (slack if self.epoch is None else 1.0)
 
     @property
     def whole(self) -> bool:
         return self.digits is not None and self.digits <= 0
+
+
+def month_starts(months: Any) -> Any:
+    """In seconds, of whole months. Both are counted from the start of 1970."""
+    dated = np.abs(months) < 1e9
+    starts = np.where(dated, months, 0).astype(np.int64).astype("M8[M]").astype("M8[s]")
+    return np.where(dated, starts.astype(np.int64), months * MONTH)
 
 
 def find_lattice(tally: Tally) -> Lattice | None:
@@ -54,7 +66,8 @@ def find_lattice(tally: Tally) -> Lattice | None:
         return decimal
     # The values may be a coarser lattice that was converted, such as seconds as minutes.
     regular = (np.abs(gaps - typical) < 0.2 * typical).mean() > 0.4  # unlike doses that double
-    for guess in (typical,) * int(regular) + (float(gaps[0]),) * (decimal is None):
+    sparse = decimal is None or (len(values) >= 16 and gaps[0] >= 8 * decimal.step)
+    for guess in (typical,) * int(regular) + (float(gaps[0]),) * int(sparse):
         if lattice := _lattice_near(guess, tally, centre, decimal):
             return lattice
     return decimal

@@ -11,6 +11,7 @@ from parzen.selection.recording.tally import Tally
 _FALSE_ALARMS = 0.002  # for each column
 _LEAST_RATIO = 1.6
 _LONE_ROWS = 10
+_STRANDED_ROWS, _STRANDED_STEPS = 5, 9.5
 _SIDE, _WINDOW = np.arange(1, 6), 25
 _MANY_VALUES = 4096
 
@@ -66,4 +67,8 @@ def find_spikes(tally: Tally, lattice: Lattice | None) -> Integers:
     common, lone = own >= _LONE_ROWS, own > 10 * beside + 6 * (beside > 0)
     # If most common values are alone, the others touch by accident.
     scattered = count <= _MANY_VALUES and (common & lone).sum() > max(common.sum() / 2, 5)
+    if lattice and count <= _MANY_VALUES:  # a code such as -999, where the other values touch
+        gaps = np.diff(tally.values, prepend=-np.inf, append=np.inf) / lattice.step
+        stranded = (own >= _STRANDED_ROWS) & (np.minimum(gaps[at], gaps[at + 1]) > _STRANDED_STEPS)
+        stands_out |= stranded & ((gaps < 1.5).sum() > (count - 1) / 2)
     return np.asarray(at[stands_out | (common & (lone | scattered))])
