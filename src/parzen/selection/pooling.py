@@ -9,7 +9,9 @@ from parzen.selection.rules import choose
 from parzen.selection.spread import rounding_noise
 
 
-def pooled_bandwidth(sample: Sample, codes: Integers, rule: str, kernel: Kernel) -> float | Floats:
+def pooled_bandwidth(
+    sample: Sample, codes: Integers, rule: str, kernel: Kernel, device: str = "cpu"
+) -> float | Floats:
     """The root mean square of the classes' own bandwidths, weighted by their shares of the data.
 
     As in a pooled variance, a class adds 0 on an axis where it is constant.
@@ -22,7 +24,7 @@ def pooled_bandwidth(sample: Sample, codes: Integers, rule: str, kernel: Kernel)
         if len(axes := np.flatnonzero(_ranges(points))):
             counts = None if sample.counts is None else sample.counts[rows]
             weights = None if sample.weights is None or counts is not None else sample.weights[rows]
-            own = choose(sample_of(points[:, axes], weights, counts), rule).gaussian
+            own = choose(sample_of(points[:, axes], weights, counts), rule, device=device).gaussian
             matrix[np.ix_(axes, axes)] += share * (own if own.ndim == 2 else np.diag(own**2))
     # Where no class varies, any difference between them is decisive.
     flat, ranges = np.flatnonzero(matrix.diagonal() == 0), _ranges(sample.points)

@@ -11,6 +11,7 @@ from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.data.sample import sample_of
 from parzen.densities.classes.fitting import SMOOTHINGS, classifier_of
+from parzen.engine.gpu.devices import device_named, is_tensor, on_device, on_host
 from parzen.sklearn.validation import rows_of, weighting, weights_of
 
 
@@ -43,6 +44,9 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     priors : "uniform", array, dict or Series, default=None
         Numbers in proportion to the priors, in the order of `classes_` or by class. None takes
         each class's share of the data.
+    device : str, default="cpu"
+        For "parzen": "cuda" makes the kernel sums on a GPU, as in `parzen.kde`. Tensors are then
+        accepted, and their probabilities are tensors.
 
     Attributes
     ----------
@@ -71,6 +75,7 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         shrinkage: float | str = "auto",
         scaling: str | None = "auto",
         priors: Any = None,
+        device: Any = "cpu",
     ) -> None:
         self.method = method
         self.bandwidth = bandwidth
@@ -80,10 +85,13 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.shrinkage = shrinkage
         self.scaling = scaling
         self.priors = priors
+        self.device = device
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """If every `sample_weight` is a whole number, they act as repeated rows."""
-        rows, labels = self._validated(X, y)
+        self._device = device_named(self.device)
+        rows, labels = self._validated(self._read(X, "X"), self._read(y, "y"))
+        sample_weight = self._read(sample_weight, "sample_weight")
         sample = sample_of(rows, **weighting(weights_of(sample_weight, len(rows), fitting=True)))
         if hasattr(self, "feature_names_in_"):  # which a bandwidth may go by
             sample = sample._replace(columns=tuple(map(Column, self.feature_names_in_)))
@@ -98,6 +106,7 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             kernel=self.kernel,
             scaling=self.scaling,
             priors=self._priors_of(classes.tolist()),
+            device=self._device,
         )
         self.classes_, self.priors_ = classes, fitted.priors.copy()
         self.scaling_ = fitted.scaling and fitted.scaling.name
@@ -106,20 +115,29 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         setattr(self, f"{name}_", fitted.smoothing)
         return self
 
-    def predict_log_proba(self, X: Any) -> Floats:
+    def predict_log_proba(self, X: Any) -> Any:
         """The logarithm of each class's probability, with a column for each of `classes_`."""
-        if not hasattr(self, "classes_"):  # the full check is slow beside one query
-            check_is_fitted(self, "classes_")
-        return self._classifier.log_probabilities(rows_of(self, X, fitting=False))
+        return self._beside(X, self._logs(X))
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Any) -> Any:
         """Each class's probability, with a column for each of `classes_`."""
-        return np.exp(self.predict_log_proba(X))
+        return self._beside(X, np.exp(self._logs(X)))
 
     def predict(self, X: Any) -> Any:
         """The most probable class of each row. A tie goes to the first."""
-        likeliest = self.predict_proba(X).argmax(axis=1)
+        likeliest = np.exp(self._logs(X)).argmax(axis=1)
         return self.classes_[likeliest]
+
+    def _logs(self, X: Any) -> Floats:
+        if not hasattr(self, "classes_"):  # the full check is slow beside one query
+            check_is_fitted(self, "classes_")
+        return self._classifier.log_probabilities(rows_of(self, self._read(X, "X"), fitting=False))
+
+    def _read(self, value: Any, argument: str) -> Any:
+        return value if self._device == "cpu" else on_host(value, argument)
+
+    def _beside(self, X: Any, answers: Floats) -> Any:
+        return on_device(answers, X.device) if self._device != "cpu" and is_tensor(X) else answers
 
     def _validated(self, X: Any, y: Any) -> tuple[Floats, Any]:
         # scikit-learn's checks take as long as some fits, and whole-number labels pass them.

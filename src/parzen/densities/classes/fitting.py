@@ -41,12 +41,13 @@ def classifier_of(
     kernel: str = "gaussian",
     scaling: str | None = "auto",
     priors: Any = None,
+    device: str = "cpu",
 ) -> Classifier:
     """`codes` number the classes of the sample's rows from 0, and skip none.
 
     The options are those of `parzen.sklearn.DensityClassifier`. For n rows the cost is O(n log n).
     """
-    build, smoothing = _builder(method, kernel), _checked(method, smoothing, sample)
+    build, smoothing = _builder(method, kernel, device), _checked(method, smoothing, sample)
     if scaling is not None and not (isinstance(scaling, str) and scaling in ("auto", *SCALINGS)):
         raise ValueError(f"scaling={scaling!r} is unknown; use 'auto', None or one of {SCALINGS}")
     if method == "parzen" and smoothing is not None:
@@ -74,7 +75,7 @@ def classifier_of(
     if isinstance(smoothing, str):
         if columns and scaler:
             sample = sample._replace(points=scaler.apply(columns.apply(sample.points)))
-        smoothing = pooled_bandwidth(sample, codes, smoothing, kernel_named(kernel))
+        smoothing = pooled_bandwidth(sample, codes, smoothing, kernel_named(kernel), device)
     if smoothing is None:
         trial = trial or Judge(fitted, shares, _MOST_JUDGED).best(fitted.ladder())
         smoothing, doubt = trial.smoothing, trial.doubt * fitted.too_sure
@@ -98,11 +99,16 @@ def _best_scaling(
     return min(found, key=lambda entry: entry[0])[1:]
 
 
-def _builder(method: str, kernel: str) -> Callable[[Labelled], Method]:
+def _builder(method: str, kernel: str, device: str) -> Callable[[Labelled], Method]:
     if not isinstance(method, str) or method not in SMOOTHINGS:
         raise ValueError(f"method={method!r} is unknown; use one of {', '.join(SMOOTHINGS)}")
+    if device != "cpu" and method != "parzen":
+        raise ValueError(
+            f"device={device!r} does not work with method={method!r}; "
+            "use method='parzen', or device='cpu'"
+        )
     builders: dict[str, Callable[[Labelled], Method]] = {
-        "parzen": partial(Windows, kernel=kernel_named(kernel)),
+        "parzen": partial(Windows, kernel=kernel_named(kernel), device=device),
         "knn": Votes,
         "histogram": Cells,
         "gaussian": Gaussians,

@@ -24,9 +24,9 @@ class Windows(Method):
     Where no compact window reaches, Gaussian windows of the same variance decide.
     """
 
-    def __init__(self, rows: Labelled, kernel: Kernel = GAUSSIAN) -> None:
+    def __init__(self, rows: Labelled, kernel: Kernel = GAUSSIAN, device: str = "cpu") -> None:
         super().__init__(rows)
-        self._kernel, self.too_sure = kernel, kernel.compact
+        self._kernel, self._device, self.too_sure = kernel, device, kernel.compact
         self._samples = [sample_of(rows.points[span], rows.masses[span]) for span in rows.spans()]
         self._built: dict[Kernel, tuple[Bandwidth, list[KernelSum]]] = {}
 
@@ -77,9 +77,12 @@ class Windows(Method):
         last = self._built.get(kernel)
         if last is None or not np.array_equal(last[0].value, bandwidth.value):
             widths, shear = bandwidth.widths, bandwidth.shear
-            sums = [KernelSum(mixture_of(one, kernel, widths, shear)) for one in self._samples]
+            sums = [
+                KernelSum(mixture_of(one, kernel, widths, shear, device=self._device))
+                for one in self._samples
+            ]
             last = self._built[kernel] = bandwidth, sums
         return last[1]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Windows, (self.rows, self._kernel)
+        return Windows, (self.rows, self._kernel, self._device)

@@ -75,7 +75,7 @@ def on_device(values: Any, place: Any) -> Tensor:
     if is_tensor(values):
         return values.to(place)
     # PyTorch takes no array that is read-only, or runs backwards on an axis of length 1.
-    array = np.require(values, requirements="CW")
+    array = np.require(values, requirements=("C", "W"))
     array = array.copy() if 1 in array.shape else array
     return sys.modules["torch"].from_numpy(array).to(place)
 
