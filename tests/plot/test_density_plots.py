@@ -3,16 +3,10 @@ import io
 import numpy as np
 import polars as pl
 import pytest
-from matplotlib.figure import Figure
 from scipy.stats import norm
 
 import parzen as pz
 from parzen.plot import contour, curve
-
-
-@pytest.fixture
-def ax():
-    return Figure().add_subplot()
 
 
 def test_curve_draws_the_density(ax):

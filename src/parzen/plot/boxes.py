@@ -137,7 +137,7 @@ def _bars(
         if lanes.horizontal:
             shift, ha, va = (0, -2 * sign), "center", "top" if sign > 0 else "bottom"
         elif not wings[0]:  # at the end of the bar it would meet the next lane's
-            x, shift, va = np.array(middle), (8 * sign, 4), "bottom"
+            x, shift, va = np.array(middle), (13 * sign, 4), "bottom"
         look: dict[str, Any] = {
             "size": "x-small",
             "bbox": backing(lanes.ax),

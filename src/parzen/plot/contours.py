@@ -14,7 +14,7 @@ from parzen.densities.discrete import Discrete
 from parzen.densities.sketch.groups import Choice
 from parzen.densities.sketch.planes import Plane, Scatter, fitted_view, is_plain_plane, scatter_of
 from parzen.densities.sketch.ruler import Ruler
-from parzen.plot.frame import Side, current, note
+from parzen.plot.frame import Side, current, inches_of, note
 from parzen.plot.keys import Key, name_of
 from parzen.plot.style import BESIDE, MARKERS, colours, legend, percent
 
@@ -114,7 +114,9 @@ def draw_dots(across: Side, up: Side, dots: Any, code: int, colour: Any) -> None
         up(dots[:, 1]),
         MARKERS[code % len(MARKERS)],
         color=colour,
-        markersize=float(np.clip(28 / len(dots) ** 0.4, 1.6, 4.5)),
+        markersize=float(
+            np.clip(28 / len(dots) ** 0.4, 1.6, 1.5 + min(*inches_of(across.axis.axes), 3))
+        ),
         markeredgewidth=0,
         alpha=0.75,
     )

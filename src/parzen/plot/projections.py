@@ -186,8 +186,10 @@ def stars(
             linespacing=0.9,
             **LITERAL,
         )
-    ax.set(xlim=(-1.25, 2.5 * across - 1.25), ylim=(1.1 - 3 * down, 1.1), aspect="equal")
+    ax.set(
+        xlim=(-1.25, 2.5 * across - 1.25), ylim=(1.1 - 3 * down, 1.1), aspect="equal", anchor="W"
+    )
     ax.set_axis_off()
     keys = [(Patch(color=c), plain_text(n, 30)) for c, n in zip(shades, found.columns, strict=True)]
-    legend(ax, keys, "clockwise from the top", **BESIDE)
+    legend(ax, keys, "clockwise", **BESIDE)
     return ax

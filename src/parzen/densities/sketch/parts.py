@@ -37,14 +37,16 @@ def discrete_axes(density: Density) -> dict[int, int]:
 
 def slices(density: Density, axis: int) -> Slices:
     """A table's other column at each value of a discrete one, with its share of the rows."""
-    (values,), shares = density._marginal([axis]).grid()
+    table: Any = density
+    column, findings = density._columns[axis], table._model.layout.codings[axis].findings
     found = Slices()
-    found.name = density._columns[axis].name
-    for value, code, share in zip(
-        values.tolist(), density._columns[axis].read(values, "data"), shares, strict=True
-    ):
+    found.name = column.name
+    values = column.decode(findings.atoms).tolist()
+    for value, code, share in zip(values, findings.atoms, findings.shares, strict=True):
         part: Any = density._conditional([axis], np.array([code]))
-        found[value] = of_line(part._line, part._columns, max(round(density.n * share), 1), 0)
+        found[int(value) if isinstance(value, float) and value.is_integer() else value] = of_line(
+            part._line, part._columns, max(round(density.n * share), 1), 0
+        )
     return found
 
 
