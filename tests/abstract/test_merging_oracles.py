@@ -55,6 +55,17 @@ def test_ward_is_scipys(kind, dimension):
     assert (found.transform(X).ravel() == found.codes).all()
 
 
+@pytest.mark.parametrize("kind", DRAWS)
+@pytest.mark.parametrize("apart", [0, 1e5, 1e7, 1e30])
+def test_single_precision_hides_no_partner(kind, apart, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = DRAWS[kind](rng, (1000, 20))
+    X[: 1 if apart > 1e9 else 400] += apart
+    found = ward(X).merges
+    monkeypatch.setattr("parzen.engine.merging.nearest._MANY_AXES", 99)
+    assert found.tolist() == ward(X).merges.tolist()
+
+
 @pytest.mark.parametrize(("dimension", "ordered"), [(1, False), (2, False), (2, True)])
 def test_ward_gives_ties_to_the_first_pair(dimension, ordered):
     rng = np.random.default_rng(1)

@@ -5,6 +5,7 @@ bounds. It keeps its slot and stretches the boxes above it, until the tree is pl
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from parzen.compiled.lanes import (
     splat,
     total,
     where,
+    widened,
 )
 from parzen.compiled.memory import aligned_empty, scratch
 from parzen.engine.kdtree import LEAF, least_by_node, tile
@@ -26,6 +28,7 @@ from parzen.engine.merging.offers import tied_with
 from parzen.engine.merging.state import PLACE, State
 
 AXES = 4  # means are padded with zeros to a multiple of this
+_MANY_AXES = 10
 
 
 def planted(state: State, alive: Integers, dimension: int) -> State:
@@ -45,7 +48,11 @@ def planted(state: State, alive: Integers, dimension: int) -> State:
     boxes[:, -1] = 1 / least_by_node(masses, len(boxes) // 2)
     members = alive[tree.order]
     state.links[members, PLACE] = np.arange(len(alive))
-    return state._replace(members=members, tiles=tiles, boxes=boxes)
+    sketched = leaves if dimension >= _MANY_AXES else 0
+    sketches = aligned_empty((sketched, dimension * LEAF // 2)).view(np.float32)
+    with np.errstate(over="ignore"):
+        sketches[:] = tiles[:sketched, :-LEAF]
+    return state._replace(members=members, tiles=tiles, boxes=boxes, sketches=sketches)
 
 
 @inline
@@ -62,7 +69,7 @@ def nearest(state: State, group: int) -> tuple[float, int]:
         floors[held] = _floor(state, group, waiting[held], lightness)
         held += 1
     waiting[held], floors[held] = home, 0.0
-    best, partner = 1e300, -1
+    best, partner, blur = 1e300, -1, _blur(state, group) if len(state.sketches) else 0.0
     while held >= 0:
         node, reach = waiting[held], tied_with(best)
         held -= 1
@@ -77,11 +84,11 @@ def nearest(state: State, group: int) -> tuple[float, int]:
             continue
         leaf, squares = node - first_leaf, splat(0.0, LEAF)
         divisors = load(tiles, (leaf + 1) * width - LEAF, LEAF) + lightness
+        if len(state.sketches) and _surely_beyond(state, group, leaf, divisors * reach + blur):
+            continue
         for axis in range(width // LEAF - 1):
             offsets = load(tiles, leaf * width + axis * LEAF, LEAF) - state.groups[group, axis + 1]
             squares = fma(offsets, offsets, squares)
-            if axis & 7 == 7 and less(divisors * reach, squares) == -1:
-                break
         beyond = less(divisors * reach, squares) | (1 << own % LEAF if node == home else 0)
         if beyond == -1:
             continue
@@ -103,16 +110,48 @@ def move(state: State, a: int, b: int) -> None:
     """Bring the tree up to date after `a` has absorbed `b`."""
     tiles, boxes, padded = state.tiles, state.boxes, state.groups.shape[1] - 1
     tiles[state.links[b, PLACE] // LEAF, state.links[b, PLACE] % LEAF] = math.inf
+    if len(state.sketches):
+        state.sketches[state.links[b, PLACE] // LEAF, state.links[b, PLACE] % LEAF] = math.inf
     leaf, lane = divmod(state.links[a, PLACE], LEAF)
     dimension = tiles.shape[1] // LEAF - 1
     tiles[leaf, dimension * LEAF + lane] = 1.0 / state.groups[a, 0]
     for axis in range(dimension):
         value = tiles[leaf, axis * LEAF + lane] = state.groups[a, axis + 1]
+        if len(state.sketches):
+            state.sketches[leaf, axis * LEAF + lane] = value
         node = len(boxes) // 2 + leaf
         while node and not boxes[node, axis] <= value <= boxes[node, padded + axis]:
             boxes[node, axis] = min(boxes[node, axis], value)
             boxes[node, padded + axis] = max(boxes[node, padded + axis], value)
             node //= 2
+
+
+@inline
+def _surely_beyond(state: State, group: int, leaf: int, limits: Any) -> bool:
+    """Whether every squared distance in a leaf passes its limit, from half as many bytes."""
+    width, squares = state.sketches.shape[1], splat(np.float32(0.0), LEAF)
+    if less(1e37, limits):  # an overflow would prove nothing
+        return False
+    limits = limits * (1.002 + 2e-7 * (width // LEAF))
+    for axis in range(width // LEAF):
+        offsets = load(state.sketches, leaf * width + axis * LEAF, LEAF)
+        offsets = offsets - np.float32(state.groups[group, axis + 1])
+        squares = fma(offsets, offsets, squares)
+        if axis & 15 == 15 and less(limits, widened(squares)) == -1:
+            return True
+    return bool(less(limits, widened(squares)) == -1)
+
+
+@inline
+def _blur(state: State, group: int) -> float:
+    """What single precision may add to a squared distance, beyond a thousandth of it.
+
+    Rounding moves a near mean by δ = 2⁻²³ of its length, and (d + δ)² ≤ 1.001·d² + 1001·δ².
+    """
+    square = 0.0
+    for column in range(1, state.groups.shape[1]):
+        square += state.groups[group, column] ** 2
+    return 2e-11 * square + 1e-36
 
 
 @inline

@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from parzen.compiled.jit import Floats, Integers
 
@@ -31,6 +32,8 @@ class State(NamedTuple):
     nodes: Integers = np.empty((0, 0), np.int64)
     tiles: Floats = np.empty((0, 0))
     boxes: Floats = np.empty((0, 0))
+    sketches: NDArray[np.float32] = np.empty((0, 0), np.float32)
+    """For many axes, the tiles in single precision."""
 
 
 _EXAMPLE = State(0, 0.0, np.empty((0, 0)), np.empty((0, 0), np.int64), np.empty(0), 0)

@@ -106,7 +106,7 @@ def _among_full_windows(tally: Tally, step: float) -> Integers:
     """Empty windows among equally wide ones that are all well filled, as weeks of weekdays are."""
     values, _, rows = tally
     spacings = np.diff(values)
-    at = np.flatnonzero((spacings > _WINDOW_VALUES * step))
+    at = np.flatnonzero(spacings > _WINDOW_VALUES * step)
     if not (step and len(at)):
         return at[:0]
     at = at[np.argsort(-spacings[at] * (rows[at] + rows[at + 1]), kind="stable")[:_MOST_WINDOWS]]
