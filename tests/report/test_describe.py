@@ -51,7 +51,7 @@ def test_diamonds():
     assert sum(entry["count"] for entry in price["bins"]) == len(diamonds)
     assert {"value": 31.8, "count": 1} in depth["outliers"]
     assert all(row["column"] in "xyz" for row in report.to_dict()["unusual_rows"][:3])
-    assert "price: No value is from 1,455 to 1,545" in str(report)
+    assert "price: No values from 1,455 to 1,545" in str(report)
     assert len(report.to_html()) < 100_000
 
 
@@ -174,3 +174,9 @@ def test_saving(tmp_path, odd):
 def test_mistakes(table, by, message):
     with pytest.raises((ValueError, TypeError), match=message):
         pz.describe(table, by=by)
+
+
+def test_a_level_may_occur_only_in_incomplete_rows():
+    x = np.r_[np.nan, np.random.default_rng(0).normal(size=98), 40]
+    report = pz.describe({"x": x, "kind": ["a"] + ["b", "c", "d"] * 33})
+    assert report.to_dict()["unusual_rows"][0]["values"] == {"x": 40, "kind": "d"}

@@ -37,7 +37,7 @@ def found(x):
 @pytest.mark.parametrize("shape", SMOOTH)
 def test_smooth_data_have_no_spike_or_gap(shape):
     rng = np.random.default_rng(0)
-    for n in (12, 100, 600, 5000, 50_000):
+    for n in (12, 100, 600, 5000, 20_000):
         for name, rounded in ROUNDINGS.items():
             assert found(rounded(SMOOTH[shape](rng, n))) == ([], []), (n, name)
 

@@ -1,6 +1,7 @@
 """`parzen describe`: its options, and the order of its steps."""
 
 import shutil
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -47,7 +48,7 @@ def describe(
     }
     blank = np.full(table.frame.height, np.nan)
     data = {name: read.get(name, blank) for name in names or table.names}
-    origin = Origin(source.name, source.notes, table.lines, wanted, problems)
+    origin = Origin(Path(source.name).name, source.notes, table.lines, wanted, problems)
     report = describe_from(data, by, origin)
     if output not in (None, "-"):
         destination.write(report.encode(extension), output)

@@ -46,7 +46,7 @@ def note_spikes(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
         profile.note(
             "heaping",
             f"{share(heaped, profile.count)} of the values are piled on {len(rest):,} "
-            f"{'other ' * bool(len(named))}favoured ones, led by {examples}.",
+            f"{'other ' * bool(len(named))}favoured ones, such as {examples}.",
         )
 
 
@@ -68,13 +68,13 @@ def note_gaps(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> Non
     for at, expected in spoken:
         low, high = map(spelling.recorded, ends[at])
         where = (
-            (low if low == high else f"from {low} to {high}")
+            (f"of {low}" if low == high else f"from {low} to {high}")
             if step
             else f"between {low} and {high}"
         )
         profile.note(
             "gap",
-            f"No value is {where}, where about {float(f'{expected:.2g}'):,.0f} would be expected.",
+            f"No values {where}, where about {float(f'{expected:.2g}'):,.0f} would be expected.",
             3.5 + min(expected / profile.count, 1),
         )
     if others := len(gaps) - len(spoken):

@@ -133,6 +133,7 @@ def _note_family(profile: Profile, ranking: Ranking, spelling: Spelling) -> None
         return
     if ranking.fits:
         plain = re.sub(r"[\d.]+e\+\d+", lambda found: number(float(found[0])), best.summary())
+        plain += ", in seconds" * (spelling.column.kind == "m")
         lead = "Spikes aside, consistent" if ranking.atoms else "Consistent"
         profile.note("family", f"{lead} with the {best.family} distribution ({plain}).")
     else:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
-from parzen.data.sample import sample_of
+from parzen.data.sample import Unchecked, checked
 from parzen.densities.automatic.table.estimate import Table
 from parzen.densities.automatic.table.fitting import fit_table
 from parzen.densities.automatic.wishes import Wishes
@@ -64,12 +64,14 @@ def unusual_rows(variables: list[Variable], profiles: list[Profile], lines: Any)
     )
     if len(judged) < 2 or len(rows) < _LEAST_ROWS or all(v.column.kind == "c" for v in judged):
         return UnusualRows([])
-    points = np.stack([v.x[rows] for v in judged], axis=1)
-    sample = sample_of(points)._replace(columns=tuple(v.column._replace(name=None) for v in judged))
+    finite = [np.where(np.isinf(v.x), np.nan, v.x) for v in judged]
+    columns = tuple(v.column._replace(name=None) for v in judged)
+    sample = checked(Unchecked(finite, len(judged[0].x), columns, None, "weights"))
+    sample, points = sample._replace(kept=None), sample.points
     try:
         density = fit_table(points, sample, [Wishes()] * len(judged), quick=True)
         found = density.unusual(_RANKED)
-    except ValueError as error:
+    except Exception as error:  # the columns' own findings still stand
         return UnusualRows([], f"Unusual rows were not looked for: {label(error, 500)}.")
     pairs = zip(variables, profiles, strict=True)
     names = [

@@ -75,13 +75,13 @@ def landmarks_of(x: Floats, column: Column) -> Landmarks:
 
 
 def _unexplained(modes: Floats, values: Floats, spikes: Spikes, gaps: list[Gap]) -> Floats:
-    """Without the lesser modes that are a spike, or the shoulder of a gap, told a second time."""
+    """Without the modes that are a spike, or the shoulder of a gap, told a second time."""
     after = np.array([gap.after for gap in gaps], np.int64)
     towers, widths = values[spikes.places[: spikes.towering]], values[after + 1] - values[after]
     places = np.append(towers, values[after] + widths / 2)
     reaches = np.append(np.full(len(towers), np.ptp(modes) / 50), 1.5 * widths)
-    told = (np.abs(modes[1:, None] - places) <= np.minimum(reaches, np.ptp(modes) / 8)).any(axis=1)
-    return np.append(modes[0], modes[1:][~told])
+    told = (np.abs(modes[:, None] - places) <= np.minimum(reaches, np.ptp(modes) / 8)).any(axis=1)
+    return modes[:1] if told.all() else modes[~told]
 
 
 def _log_floor(ordered: Floats, step: float) -> float:
