@@ -1,21 +1,24 @@
 """The kernels run in Triton's interpreter, which is made as strict about tensors as a GPU is."""
 
-import os
 from importlib.util import find_spec
 
 import pytest
 
-os.environ["TRITON_INTERPRET"] = "1"  # Triton reads it as each kernel is defined
 collect_ignore = ["compile_for_hopper.py"]
+
+INSTALLED = find_spec("torch") and find_spec("triton")
+if INSTALLED:
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TRITON_INTERPRET", "1")  # Triton reads it as each kernel is defined
+        import parzen.engine.gpu.loop  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
 def launches(monkeypatch):
     """The grid and the options of each launch, whose arguments are checked on the way."""
     found = []
-    if not (find_spec("torch") and find_spec("triton")):
-        yield found
-        return
+    if not INSTALLED:
+        return found
     import numpy as np
     import torch
     from triton.runtime.interpreter import InterpretedFunction
@@ -39,4 +42,5 @@ def launches(monkeypatch):
 
     monkeypatch.setattr(InterpretedFunction, "run", checked)
     monkeypatch.setattr(torch.Tensor, "__array__", refuse)
-    yield found
+    monkeypatch.setenv("TRITON_INTERPRET", "1")
+    return found

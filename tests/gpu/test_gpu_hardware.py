@@ -151,12 +151,11 @@ def test_no_access_leaves_its_array(monkeypatch):
     assert all(seen)
 
 
-@triton.jit
-def offset_of_tile(out, index, size):
-    tl.store(out, loop._tile(0, index, size))
-
-
 def test_offsets_pass_32_bits():
+    @triton.jit
+    def offset_of_tile(out, index, size):
+        tl.store(out, loop._tile(0, index, size))
+
     out = torch.zeros(1, dtype=torch.int64)
     offset_of_tile[(1,)](out, 100_000, 784 * 128)
     assert out.item() == 100_000 * 784 * 128
