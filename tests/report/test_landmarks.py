@@ -86,3 +86,8 @@ def test_modes_of_a_skewed_column_are_those_on_its_log_scale():
     rng = np.random.default_rng(7)
     marks = landmarks_of(np.r_[rng.lognormal(0, 0.5, 2000), rng.lognormal(6, 1, 1000)], Column())
     assert np.log(marks.modes) == pytest.approx([0, 6], abs=0.3)
+
+
+def test_tiny_values_at_a_pole_are_no_spike():
+    x = np.random.default_rng(8).gamma(0.1, size=150)
+    assert found(np.r_[x, 10.0 ** -np.arange(19, 31)].astype(np.float32)) == ([], [])

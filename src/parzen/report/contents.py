@@ -13,7 +13,7 @@ _HIGHLIGHTS = 8
 class Contents(NamedTuple):
     source: str | None
     rows: int
-    repeats: int
+    repeats: int | None
     by: str | None
     columns: list[Profile]
     unusual: UnusualRows
@@ -26,7 +26,7 @@ class Contents(NamedTuple):
                 counted(self.rows, "row"),
                 counted(len(self.columns), "column"),
                 f"grouped by {label(self.by)}" * (self.by is not None),
-                f"{counted(self.repeats, 'duplicate row')}" * bool(self.repeats),
+                counted(self.repeats, "duplicate row") if self.repeats else "",
             ]
         )
 

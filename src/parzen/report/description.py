@@ -120,10 +120,10 @@ def describe_from(table: Any, by: Hashable, origin: Origin) -> Description:
     profiles = run(lambda variable: profile_of(variable, name or "", groups), variables, seconds)
     usable = [v for v, p in zip(variables, profiles, strict=True) if p.kind != "unreadable"]
     unusual = unusual_rows(variables, profiles, origin.lines)
+    # Rows that agree in a few chosen columns are no duplicates.
+    repeats = None if origin.wanted else count_repeats(usable)
     notes = [*dict.fromkeys(origin.notes)]
-    return Description(
-        Contents(origin.name, rows, count_repeats(usable), name, profiles, unusual, notes)
-    )
+    return Description(Contents(origin.name, rows, repeats, name, profiles, unusual, notes))
 
 
 def _named(variables: list[Variable], name: str) -> Variable:

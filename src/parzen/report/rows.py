@@ -38,10 +38,10 @@ class UnusualRows(NamedTuple):
     """What was not looked at."""
 
 
-def count_repeats(variables: list[Variable]) -> int:
+def count_repeats(variables: list[Variable]) -> int | None:
     """The rows that equal an earlier one in every column, by a 64-bit hash."""
     if len(variables) < 2:
-        return 0
+        return None
     keys = np.zeros(len(variables[0].x), np.uint64)
     for variable in variables:
         keys ^= np.where(np.isnan(variable.x), np.nan, variable.x + 0.0).view(np.uint64)
@@ -90,13 +90,11 @@ def unusual_rows(variables: list[Variable], profiles: list[Profile], lines: Any)
         likely = _likely_instead(density, points, at, axis, judged[axis].column.kind == "c")
         reason = _reason(judged[axis], rows[at], None if likely is None else rows[likely])
         entries.append(_entry(int(rows[at]), judged[axis], reason, names, judged, lines))
-    total = len(judged[0].x)
-    scope = [f"Judged on {len(judged)} of the {len(varied)} columns that vary."] * (
-        len(judged) < len(varied)
-    )
-    scope += [f"Not judged: {counted(total - len(rows), 'row')} with missing values."] * (
-        len(rows) < total
-    )
+    scope = []
+    if len(judged) < len(varied):
+        scope.append(f"Judged on {len(judged)} of the {len(varied)} columns that vary.")
+    if incomplete := len(judged[0].x) - len(rows):
+        scope.append(f"Not judged: {counted(incomplete, 'row')} with missing values.")
     return UnusualRows(entries, " ".join(scope))
 
 

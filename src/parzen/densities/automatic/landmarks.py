@@ -58,9 +58,13 @@ def landmarks_of(x: Floats, column: Column) -> Landmarks:
         noise = np.abs(written - tally.values) <= _SINGLE_PRECISION * np.abs(written)
         tally = tally._replace(values=np.sort(np.where(noise, written, tally.values))).merged()
     values, step = tally.values, lattice.step if lattice else 0.0
+    places = np.unique((values[:-1] / 2 + values[1:] / 2).searchsorted(atoms))
+    # Tiny values beside a pole may have been tallied as one, though they differ many times over.
+    slack = np.abs(values[places]) / 2 + step / 2
+    alike = np.diff(ordered.searchsorted(values[places, None] + np.outer(slack, [-1, 1])))[:, 0]
+    places = places[(2 * alike >= tally.rows[places]) | (values[places] == 0)]
     if len(values) < len(ordered) or lattice:
         ordered = np.repeat(values, tally.rows.astype(np.int64))
-    places = np.unique((values[:-1] / 2 + values[1:] / 2).searchsorted(atoms))
     quartiles, gaps = _quantile(ordered, [0.25, 0.5, 0.75]), find_gaps(tally, step)
     spikes = rank_spikes(tally, step, places, quartiles)
     strays = find_strays(tally, quartiles[1])
