@@ -30,11 +30,16 @@ def _violins(seed: int, rows: int) -> list[Entry]:
     frame = pd.DataFrame({"value": values, "group": np.array([*"abcde"])[codes]})
 
     def error(ax) -> float:
-        low, high = ax.dataLim.intervaly
+        drawn = np.concatenate([shape.get_paths()[0].vertices[:, 1] for shape in ax.collections])
+        low, high = drawn.min(), drawn.max()
         return (max(values.min() - low, 0) + max(high - values.max(), 0)) / np.ptp(values)
 
     return [
-        Entry("parzen", _saved(lambda ax: pz.plot.violin(frame, ax, by="group")), error),
+        Entry(
+            "parzen",
+            _saved(lambda ax: pz.plot.violin(frame, ax, by="group", horizontal=False)),
+            error,
+        ),
         Entry(
             "seaborn",
             _saved(lambda ax: seaborn.violinplot(frame, x="group", y="value", ax=ax)),

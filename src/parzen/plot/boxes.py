@@ -38,7 +38,8 @@ def box(
 
     Whiskers end at the last values within 1.5 quartile ranges of the box, whatever the `scale`.
     The notch is the median ± 1.58 · quartile range / √n: where two notches do not overlap, the
-    medians probably differ. A group of fewer than 5 rows is drawn as dots.
+    medians probably differ. One that is longer than the box is cut off with it.
+    A group of fewer than 5 rows is drawn as dots.
 
     `split` divides each group of `by` again, by colour. Boxes lie `horizontal` by default if
     their names need the room. The rest is as for `curve`.
@@ -55,8 +56,8 @@ def draw_boxes(lanes: Lanes, notch: bool) -> Axes:
             continue
         whiskers, (first, median, third), (low, high), outliers = box_summary(series)
         half, waist = 0.7 * half, 0.5 if notch else 1.0
-        along = np.array([first, low, median, high, third] if notch else [first, third])
-        widths = half * np.array([1, 1, waist, 1, 1] if notch else [1, 1])
+        along = np.array([first, max(low, first), median, min(high, third), third])
+        widths = half * np.interp(along, [low, median, high], [1, waist, 1])
         _shape(lanes, middle - widths, middle + widths, along, colour)
         lanes.line(middle + half * waist * np.array([-1, 1]), median, color=ink(), linewidth=2)
         for end, quartile in zip(whiskers, (first, third), strict=True):
@@ -137,7 +138,7 @@ def _bars(
         if lanes.horizontal:
             shift, ha, va = (0, -2 * sign), "center", "top" if sign > 0 else "bottom"
         elif not wings[0]:  # at the end of the bar it would meet the next lane's
-            x, shift, va = np.array(middle), (13 * sign, 4), "bottom"
+            x, shift, va = np.array(middle + 0.05 * sign), (5 * sign, 4), "bottom"
         look: dict[str, Any] = {
             "size": "x-small",
             "bbox": backing(lanes.ax),

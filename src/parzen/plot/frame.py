@@ -10,7 +10,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import FigureBase
 
 from parzen.compiled.jit import Floats
-from parzen.densities.sketch.ruler import LN10, SECONDS, Ruler, Window
+from parzen.densities.sketch.ruler import SECONDS, Ruler, Window
 from parzen.densities.sketch.series import Variable
 from parzen.densities.wording import joined
 from parzen.plot.style import LITERAL, percent, plain_text
@@ -42,7 +42,7 @@ def scale_on(axis: Axis, scale: str) -> str:
     """An axis that is in use, or that the user made logarithmic, keeps its scale by default."""
     if scale != "auto":
         return scale
-    if axis.get_scale() in ("log", "symlog"):
+    if axis.get_scale() in ("log", "symlog", "asinh"):
         return "log"
     return "linear" if axis.axes.has_data() else scale
 
@@ -50,8 +50,8 @@ def scale_on(axis: Axis, scale: str) -> str:
 def fitted_to(axis: Axis, variable: Variable) -> Variable:
     """With the ruler that the axis has already, so that all its curves share one unit."""
     ruler, per = variable.ruler, axis.axes.get_ylabel().removeprefix("density per ")
-    if ruler.knee is not None and axis.get_scale() == "symlog":
-        ruler = ruler._replace(knee=cast(Any, axis.get_transform()).linthresh)
+    if ruler.knee is not None and axis.get_scale() == "asinh":
+        ruler = ruler._replace(knee=cast(Any, axis.get_transform()).linear_width)
     elif ruler.column.kind != "f" and per in SECONDS:
         ruler = ruler._replace(per=per)
     return variable._replace(ruler=ruler)
@@ -145,7 +145,8 @@ class Side:
     def _make_logarithmic(self, knee: float) -> None:
         set_scale = getattr(self.axis.axes, f"set_{self._letter}scale")
         if knee:
-            set_scale("symlog", linthresh=knee, linscale=0.9 / LN10)  # with no kink at the knee
+            set_scale("asinh", linear_width=knee)
+            self.axis.set_major_locator(ticker.SymmetricalLogLocator(linthresh=knee, base=10))
         else:
             set_scale("log")
             if np.ptp(self.ruler.even(self.window)) < 2.2:

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from parzen.data.categories import Levels
 from parzen.densities.sketch.profiles import Profile, overlays
 from parzen.densities.sketch.series import Series, Variable
 from parzen.densities.wording import joined
-from parzen.plot.frame import Side
+from parzen.plot.frame import Side, inches_of
 from parzen.plot.style import BESIDE, backing, ink, legend, paper, percent, plain_text
 
 Key = tuple[Any, str]
@@ -79,6 +77,7 @@ def stems(side: Side, marks: Sequence[tuple[Any, Profile]]) -> None:
     """A probability is no density, so stems have a scale of their own and say what they hold."""
     ax, ceiling = side.axis.axes, stem_ceiling([profile for _, profile in marks])
     along, (low, high) = ax.get_xaxis_transform(), side.ruler.even(side.window)
+    wide, tall = (1.1, 0.18) / inches_of(ax)  # of a label
     for colour, profile in marks:
         places, heights = side(profile.atoms), profile.shares / ceiling
         if not len(places):
@@ -91,8 +90,8 @@ def stems(side: Side, marks: Sequence[tuple[Any, Profile]]) -> None:
         for place, height, text, at in zip(
             places, heights, _in_words(side, profile), shares, strict=True
         ):
-            crowded = at - last[0] < 0.2 and np.abs(height - last[1]) < 0.06
-            last = at, last[1] + 0.06 if crowded else height
+            crowded = at - last[0] < wide and abs(height - last[1]) < tall
+            last = at, last[1] + tall if crowded else height
             ax.annotate(
                 text,
                 (place, last[1]),

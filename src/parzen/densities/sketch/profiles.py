@@ -77,7 +77,7 @@ def _large_atoms(density: Automatic, ruler: Ruler) -> tuple[Floats, Floats]:
     atoms, shares = ruler.coordinates(np.array([*found])), np.array([*found.values()])
     # Among many, only those that stand out, so that equal heaps are treated alike.
     rest = np.sort(shares)[:-_MOST_ATOMS].max(initial=0)
-    large = shares >= max(_LARGE_ATOM, 1.5 * rest)
+    large = shares >= max(_LARGE_ATOM, 3 * rest)
     return atoms[large], shares[large]
 
 

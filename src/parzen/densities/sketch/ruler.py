@@ -26,7 +26,7 @@ Window = tuple[float, float]
 class Ruler(NamedTuple):
     column: Column
     knee: float | None = None
-    """The axis is linear up to this size and logarithmic from it on. None is linear throughout."""
+    """The axis turns smoothly from linear to logarithmic at this size. None stays linear."""
     per: str = "second"
     """For times, the unit of a density."""
 
@@ -37,22 +37,20 @@ class Ruler(NamedTuple):
             return x  # type: ignore[no-any-return]
         if not self.knee:
             return np.asarray(np.log10(np.maximum(x, 1e-300)))
-        sizes = np.abs(x) / self.knee
-        return np.asarray(np.sign(x) * (np.minimum(sizes, 1) + np.log(np.maximum(sizes, 1))) / LN10)
+        return np.asarray(np.arcsinh(x / self.knee) / LN10)
 
     def back(self, places: Any) -> Floats:
         """The inverse of `even`."""
         places = np.asarray(places, np.float64)
         if not self.knee:
             return np.asarray(places if self.knee is None else 10.0**places)
-        logs = np.abs(places) * LN10
-        return np.asarray(np.sign(places) * self.knee * np.where(logs < 1, logs, np.exp(logs - 1)))
+        return np.asarray(self.knee * np.sinh(places * LN10))
 
     def stretch(self, x: Floats) -> Floats:
         """The factor that turns a density into one whose areas are right along the axis."""
         if self.knee is None:
             return np.full(len(x), float(SECONDS[self.per]))
-        return LN10 * np.maximum(np.abs(x), self.knee)
+        return LN10 * np.hypot(x, self.knee)
 
     def coordinates(self, values: Any) -> Floats:
         return self.column.read(values, "data")
