@@ -91,3 +91,8 @@ def test_modes_of_a_skewed_column_are_those_on_its_log_scale():
 def test_tiny_values_at_a_pole_are_no_spike():
     x = np.random.default_rng(8).gamma(0.1, size=150)
     assert found(np.r_[x, 10.0 ** -np.arange(19, 31)].astype(np.float32)) == ([], [])
+
+
+def test_a_dozen_equal_rows_among_a_thousand_are_mostly_found():
+    samples = np.random.default_rng(9).normal(size=(20, 1000)).round(3)
+    assert sum(found(np.r_[x, [1.234] * 12])[0] == [1.234] for x in samples) >= 15

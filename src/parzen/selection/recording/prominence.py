@@ -72,27 +72,32 @@ def _smooth_levels(tally: Tally, step: float, at: Integers) -> Floats:
     """
     (values, _, rows), nearest, rises = tally, [], []
     before = np.append(0, rows.cumsum())
+    # Poles are usual at an end and rare inside, so an end gets more benefit of the doubt.
+    at_an_end = (at == 0) | (at == len(rows) - 1)
+    doubt = np.where(at_an_end, 2.5, 0.5)
     for way in (-1, 1):
         others = at[:, None] + way * np.arange(1, _SIDE + 1)
         present = (others >= 0) & (others < len(rows))
         side = np.where(present, rows[others % len(rows)], 0.0)
         near, far = side[:, :2].sum(axis=1), side[:, 2:].sum(axis=1)
         # Each ratio of near to far counts bounds the power a of a pole, x^−a.
-        fall = _at_most(side[:, 0], side[:, 1])
-        power = np.minimum(np.log(fall) / math.log(5 / 3), np.log(3 * _at_most(near, far)) / 1.1)
+        fall = _at_most(side[:, 0], side[:, 1], doubt)
+        power = np.minimum(
+            np.log(fall) / math.log(5 / 3), np.log(3 * _at_most(near, far, doubt)) / 1.1
+        )
         if step:  # small counts show their trend only over many steps
             reached = before[values.searchsorted(values[at, None] + way * step * _REACHES)]
             near, far = np.abs(np.diff(reached)).T
-            power = np.minimum(power, np.log(7 * _at_most(near, far)) / 2.2)
+            power = np.minimum(power, np.log(7 * _at_most(near, far, doubt)) / 2.2)
         # Counts of 1 far away are those of values that happen to occur, and show no trend.
         touching = np.abs(values[others[:, 0] % len(rows)] - values[at]) < _TOUCHING * step
-        trending = (side[:, 0] > 1) | touching
+        trending = (side[:, 0] > 1) | (touching & at_an_end)
         power = np.where(trending, power, 0.0)
         rise = np.maximum(fall / 2 * (power > _STEEPEST), 1) / (
             2 ** (1 - power.clip(0, _STEEPEST)) - 1
         )
-        level = np.maximum(side[:, 0], np.median(side[:, :5], axis=1))
-        nearest.append(level + 1.5 * np.sqrt(level) * trending)
+        level = np.maximum(side[:, 0], np.median(side[:, :5], axis=1)).clip(1)
+        nearest.append(level + 1.5 * np.sqrt(level - 1 + at_an_end * trending))
         rises.append(np.where(present[:, 0], rise, np.inf))
     tied = np.append(0, np.cumsum(rows > 1))
     low, high = np.maximum(at - _WINDOW, 0), np.minimum(at + _WINDOW + 1, len(rows))
@@ -100,7 +105,7 @@ def _smooth_levels(tally: Tally, step: float, at: Integers) -> Floats:
     return np.asarray(np.maximum(np.maximum(*nearest) * np.minimum(*rises), 1 + ties))
 
 
-def _at_most(first: Floats, second: Floats) -> Floats:
-    """A ratio of counts, raised by 2.5 standard errors."""
+def _at_most(first: Floats, second: Floats, errors: Floats) -> Floats:
+    """A ratio of counts, raised by so many standard errors."""
     first, second = first + 0.5, second + 0.5
-    return np.asarray(first / second * np.exp(2.5 * np.sqrt(1 / first + 1 / second)))
+    return np.asarray(first / second * np.exp(errors * np.sqrt(1 / first + 1 / second)))
