@@ -46,9 +46,8 @@ class GpuSum:
         for start in range(0, len(queries), self._batch):
             part = slice(start, start + self._batch)
             own = None if left_out is None else self._sent(left_out[part])
-            out[part] = self._by_passes(
-                self._sent(queries[part]).double(), min(rtol, _LOOSEST), own
-            )
+            batch = self._sent(queries[part]).double()
+            out[part] = self._by_passes(batch, min(rtol, _LOOSEST), own)
         return out + (self._mixture.log_factor + self._highest)
 
     def _by_passes(self, queries: Tensor, rtol: float, left_out: Tensor | None) -> Tensor:
@@ -60,9 +59,8 @@ class GpuSum:
                 break
             own = None if left_out is None else left_out[rows]
             if way is forms.RAW:
-                out[rows] = self._launch(
-                    way, form_of(queries[rows], way, way.rows), len(rows), own
-                )[0]
+                form = form_of(queries[rows], way, way.rows)
+                out[rows] = self._launch(way, form, len(rows), own)[0]
             elif found := self._attempt(way, queries[rows], rtol, own):
                 vouched, logs = found
                 out[rows[vouched]] = logs
@@ -101,7 +99,7 @@ class GpuSum:
         if kernel.compact:
             low, high = self._launch(way, form, len(rows), own, rounding.margins(lengths))
             logs = (low + high) / 2
-            errors = torch.where(high > -math.inf, (high - low) / 2, 0.0) + rounding.of_adding()
+            errors = torch.where(high == -math.inf, 0.0, (high - low) / 2) + rounding.of_adding()
         else:
             logs = self._launch(way, form, len(rows), own)[0]
             errors = rounding.of_smooth_sum(lengths, (math.log(count) - logs).clamp(min=0))
