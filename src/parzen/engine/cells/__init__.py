@@ -1,0 +1,1 @@
+"""Gather any number of rows into a bounded number of cells, in one pass."""

@@ -1,0 +1,259 @@
+"""A hash table of the occupied cells, which coarsens its rulers as it fills.
+
+A cell's record is its mass; for each axis its least value, its greatest value and the weighted sum
+of the distances from the least; and, if rows have weights, their number and their squared weights.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from parzen.compiled.jit import Floats, Indices, Matrix, OutMatrix, Vector, inline, loop
+from parzen.compiled.lanes import prefetch
+from parzen.compiled.memory import aligned_empty, scratch
+from parzen.engine.cells.rulers import FRACTION_BITS, MAGNITUDE, Rulers, bits_of, corner, float_of
+
+MOST_EXACT = 1 << 16
+MASS, LOW, HIGH, SUM, ROWS, SQUARES = 0, 1, 2, 3, -2, -1
+_DROPPED, _LEVEL, _TURN, _SCALE, _FIRST, _SETTINGS = range(6)
+_BLOCK, _RING, _WIDEST = 64, 128, 12
+_GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)
+_LEAST_SLOTS = 1 << 10
+_EQUAL = np.empty(0)
+
+
+class CellTable:
+    def __init__(self, dimension: int, most: int) -> None:
+        """Each ruler may have `most` occupied steps."""
+        self._dimension, self._most = dimension, most
+        self._rulers, self._table = [Rulers()] * dimension, np.empty((0, 1 + 3 * dimension))
+        self._room, self._settled = 0, True
+
+    @property
+    def weighted(self) -> bool:
+        return bool(self._table.shape[1] > 1 + 3 * self._dimension)
+
+    def add(self, points: Floats, masses: Floats | None, weighted: bool) -> None:
+        """Add finite points. Their positive `masses` are weights, or else counts."""
+        if weighted and not self.weighted:
+            self._table, self._room = _with_weights(self._occupied()), 0
+        masses, done = _EQUAL if masses is None else masses, 0
+        while done < len(points):
+            if self._room <= _BLOCK:
+                self._refill(self.records(), min(len(points) - done, MOST_EXACT))
+            add = _adder(self._dimension, self._table.shape[1], not len(masses))
+            more, self._room = add(
+                points[done:].ravel(), masses[done:], weighted, self._plan, self._table, self._room
+            )
+            done, self._settled = done + more, False
+
+    def merge(self, other: "CellTable") -> None:
+        parts = [self._occupied(), other._occupied()]
+        if self.weighted != other.weighted:
+            parts[self.weighted] = _with_weights(parts[self.weighted])
+        self._rulers = [*map(Rulers.coarsest, self._rulers, other._rulers)]
+        self._table, self._room, self._settled = np.concatenate(parts), 0, False
+
+    def records(self) -> Floats:
+        """Those of the occupied cells on the finest rulers allowed, in no particular order."""
+        records = self._occupied()
+        if not self._settled:
+            if not self._room:  # after a merge, a cell may have two records
+                records = self._refill(records, 0)._occupied()
+            if len(records) > MOST_EXACT or self._rulers != [Rulers()] * self._dimension:
+                lines, before = records[:, LOW : 3 * self._dimension : 3].T, self._rulers
+                self._rulers = [
+                    r.coarsened(x, self._most) for r, x in zip(before, lines, strict=True)
+                ]
+                if self._rulers != before:
+                    records = self._refill(records, 0)._occupied()
+            self._table, self._room, self._settled = records, 0, True
+        return records
+
+    def __getstate__(self) -> object:
+        self.records()  # which leaves out the empty slots
+        return self.__dict__
+
+    def _occupied(self) -> Floats:
+        return self._table.compress(self._table[:, MASS] > 0, axis=0) if self._room else self._table
+
+    def _refill(self, records: Floats, expected: int) -> "CellTable":
+        """Start a table with `records`, and with room for some more."""
+        wanted = len(records) + (max(len(records) // 2, expected) if expected else 0)
+        slots = max(1 << (3 * wanted // 2 + _BLOCK).bit_length(), _LEAST_SLOTS)
+        lines = records[:, LOW : 3 * self._dimension : 3].T
+        self._plan = np.concatenate([*map(_plan, self._rulers, lines)])
+        self._table = aligned_empty((slots, records.shape[1]))
+        self._table.fill(0.0)
+        filled = _absorber(self._dimension, records.shape[1])(records, self._plan, self._table)
+        self._room = wanted - filled + 2 * _BLOCK
+        return self
+
+
+def _with_weights(records: Floats) -> Floats:
+    return np.hstack([records, records[:, [MASS, MASS]]])
+
+
+def _plan(rulers: Rulers, values: Floats) -> Indices:
+    """The rulers, and what numbers their cells nearly in a row, which hashes with few clashes.
+
+    Beyond the size `turn`, the even ruler is the finer one.
+    """
+    dropped, level = rulers
+    turn = min(max(level - dropped, 1), 2046) << FRACTION_BITS if dropped else MAGNITUDE
+    scale = np.float64(math.ldexp(1.0, min(1075 - level, 1023)) if dropped else 0.0)
+    least = int(np.abs(values).min(where=values != 0, initial=math.inf).view(np.int64))
+    first = (min(least, turn) >> dropped) + (1 << FRACTION_BITS >> dropped) * bool(dropped)
+    return np.array([dropped, level, turn, scale.view(np.int64), first])
+
+
+@inline
+def _mixed(code: int, value: float, plan: Indices, at: int) -> int:
+    """`code` with the number of this value's cell hashed into it."""
+    bits, turn = bits_of(value), plan[at + _TURN]
+    size = bits & MAGNITUDE
+    steps = float_of(max(size, turn) if plan[at + _SCALE] else 0) * float_of(plan[at + _SCALE])
+    even = bits_of(np.floor(steps) + 2.0**52) - bits_of(2.0**52)
+    number = (min(size, turn) >> plan[at + _DROPPED]) + even - plan[at + _FIRST]
+    return int(((code ^ (code >> 29)) + (number ^ (bits >> 63))) * _GOLDEN)
+
+
+@inline
+def _slot(code: int, table: OutMatrix) -> int:
+    return int((code >> 32 & 0xFFFFFFFF) * len(table) >> 32)
+
+
+@inline
+def _next(slot: int, code: int, table: OutMatrix) -> int:
+    return (slot + (code >> 11 | 1)) & (len(table) - 1)
+
+
+@inline
+def _absorb(record: Vector, code: int, plan: Indices, table: OutMatrix, dimension: int) -> int:
+    """Add a record to that of its cell. Returns 1 if the cell is new."""
+    slot = _slot(code, table)
+    while table[slot, MASS]:
+        same = True
+        for axis in range(dimension):
+            rulers = plan[_SETTINGS * axis + _DROPPED], plan[_SETTINGS * axis + _LEVEL]
+            at = 3 * axis + LOW
+            same &= corner(record[at], *rulers) == corner(table[slot, at], *rulers)
+        if same:
+            cell = table[slot]
+            for at in range(0, 3 * dimension, 3):
+                low = min(cell[at + LOW], record[at + LOW])
+                cell[at + SUM] += record[at + SUM] + record[MASS] * (record[at + LOW] - low)
+                cell[at + SUM] += cell[MASS] * (cell[at + LOW] - low)
+                cell[at + LOW], cell[at + HIGH] = low, max(cell[at + HIGH], record[at + HIGH])
+            cell[MASS] += record[MASS]
+            for at in range(1 + 3 * dimension, len(cell)):
+                cell[at] += record[at]
+            return 0
+        slot = _next(slot, code, table)
+    for at in range(table.shape[1]):
+        table[slot, at] = record[at]
+    return 1
+
+
+@cache
+def _absorber(dimension: int, width: int) -> Callable[..., int]:
+    @loop
+    def absorb(records: Matrix, plan: Indices, table: OutMatrix) -> int:
+        codes, filled = scratch(_BLOCK, np.int64), 0
+        for start in range(0, len(records), _BLOCK):
+            count = min(_BLOCK, len(records) - start)
+            for row in range(count):
+                code = 0
+                for axis in range(dimension):
+                    code = _mixed(code, records[start + row, 3 * axis + LOW], plan, _SETTINGS * axis)
+                codes[row] = code
+                prefetch(table, _slot(code, table) * width)
+            for row in range(count):
+                filled += _absorb(records[start + row], codes[row], plan, table, dimension)
+        return filled
+
+    return absorb
+
+
+@inline
+def _add_inside(
+    table: OutMatrix, slot: int, block: Vector, row: int, mass: float, weighted: bool, shape: Any
+) -> bool:
+    """Add a row to the cell in `slot` if it lies among that cell's earlier rows, as most do."""
+    (dimension, width), cell = shape, table.flat
+    at = np.uint64(slot * width)
+    inside = cell[at + np.uint64(MASS)] > 0
+    for axis in range(dimension):
+        value, ends = block[np.uint64(row * dimension + axis)], at + np.uint64(3 * axis)
+        inside &= (cell[ends + np.uint64(LOW)] <= value) & (value <= cell[ends + np.uint64(HIGH)])
+    if inside:
+        for axis in range(dimension):
+            value, ends = block[np.uint64(row * dimension + axis)], at + np.uint64(3 * axis)
+            cell[ends + np.uint64(SUM)] += mass * (value - cell[ends + np.uint64(LOW)])
+        cell[at + np.uint64(MASS)] += mass
+        if width > 1 + 3 * dimension:
+            cell[at + np.uint64(width + ROWS)] += 1.0 if weighted else mass
+            cell[at + np.uint64(width + SQUARES)] += mass * mass if weighted else mass
+    return bool(inside)
+
+
+@cache
+def _adder(dimension: int, width: int, equal: bool) -> Callable[..., tuple[int, int]]:
+    shape = dimension, width
+
+    @loop
+    def add(
+        values: Vector, masses: Vector, weighted: bool, plan: Indices, table: OutMatrix, room: int
+    ) -> tuple[int, int]:
+        """Returns how many rows it added before the room ran out, and the room that is left."""
+        codes, slots = scratch(_RING, np.int64), scratch(_RING, np.int64)
+        others, record = scratch(_BLOCK, np.int64), scratch(_WIDEST, np.float64)
+        rows = len(values) // dimension
+        slots[:] = 0
+        # Each block is hashed a turn before it is added, so that its cells can be fetched early.
+        for start in range(-_BLOCK, rows, _BLOCK):
+            if room <= _BLOCK:
+                return start, 1
+            now, coming = start & _BLOCK, ~start & _BLOCK
+            block, to_codes, to_slots = values[(start + _BLOCK) * dimension :], codes[coming:], slots[coming:]
+            for row in range(min(_BLOCK, rows - start - _BLOCK)):
+                code = 0
+                for axis in range(dimension):
+                    code = _mixed(code, block[row * dimension + axis] + 0.0, plan, _SETTINGS * axis)
+                to_codes[row], to_slots[row] = code, _slot(code, table)
+            if start < 0:
+                continue
+            for at in range(0, _BLOCK * dimension, 8):
+                prefetch(block, at + 4 * _BLOCK * dimension)
+            block, its_masses, missed = values[start * dimension :], masses[start:], 0
+            its_codes, its_slots = codes[now:], slots[now:]
+            for row in range(min(_BLOCK, rows - start)):
+                prefetch(table, to_slots[row] * width)
+                if width > 4:
+                    prefetch(table, to_slots[row] * width + width - 1)
+                mass = 1.0 if equal else its_masses[row]
+                if not _add_inside(table, its_slots[row], block, row, mass, weighted, shape):
+                    prefetch(table, _next(its_slots[row], its_codes[row], table) * width)
+                    others[np.uint64(missed)], missed = row, missed + 1
+            for row in others[:missed]:
+                mass, slot = 1.0 if equal else its_masses[row], its_slots[row]
+                while table[slot, MASS]:
+                    slot = _next(slot, its_codes[row], table)
+                    if _add_inside(table, slot, block, row, mass, weighted, shape):
+                        break
+                else:
+                    record[MASS] = mass
+                    for axis in range(dimension):
+                        value = block[row * dimension + axis] + 0.0
+                        record[3 * axis + LOW] = record[3 * axis + HIGH] = value
+                        record[3 * axis + SUM] = 0.0
+                    if width > 1 + 3 * dimension:
+                        record[width + ROWS] = 1.0 if weighted else mass
+                        record[width + SQUARES] = mass * mass if weighted else mass
+                    room -= _absorb(record, its_codes[row], plan, table, dimension)
+        return rows, room
+
+    return add
