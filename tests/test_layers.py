@@ -10,6 +10,7 @@ LAYERS = [
     "data",
     "kernels",
     "engine",
+    "streams",
     "selection",
     "densities",
     "abstract",

@@ -23,12 +23,14 @@ if TYPE_CHECKING:
     from parzen.densities.storage import load as load
     from parzen.report.description import describe as describe
     from parzen.selection.bandwidths import bandwidth as bandwidth
+    from parzen.streams.summary import Summary as Summary
 
 # Names are imported on first use, so that `import parzen` loads nothing heavy.
 _HOMES = {
     "Density": "densities.density",
     "Grid": "densities.grids",
     "Region": "densities.regions",
+    "Summary": "streams.summary",
     "ash": "densities.histogram.smoothing",
     "bandwidth": "selection.bandwidths",
     "density": "densities.automatic.fitting",

@@ -19,6 +19,14 @@ Categories = bool | Literal["exact"]
 """Whether labels are allowed. With "exact", integers that floats would round are labels too."""
 
 
+class NoRows(ValueError):
+    """The data have no usable row, which is no fault in one piece of many."""
+
+    def __init__(self, message: str, missing: int = 0) -> None:
+        super().__init__(message)
+        self.missing = missing
+
+
 class Sample(NamedTuple):
     points: Floats
     """(rows, d), finite and C-ordered."""
@@ -84,7 +92,15 @@ def sample_of(
     return checked(unchecked(data, weights, counts, categories=categories))
 
 
-def unchecked(data: Any, weights: Any, counts: Any, *, categories: Categories = False) -> Unchecked:
+def unchecked(
+    data: Any,
+    weights: Any,
+    counts: Any,
+    *,
+    categories: Categories = False,
+    like: tuple[Column, ...] | None = None,
+) -> Unchecked:
+    """`like` gives the coding of the columns, if another piece of the data has settled it."""
     if weights is not None and counts is not None:
         raise ValueError(
             "weights and counts were both given; "
@@ -94,10 +110,10 @@ def unchecked(data: Any, weights: Any, counts: Any, *, categories: Categories = 
     table = table_of(data, "data")
     if isinstance(given, str):
         table, given = take_column(table, given, argument)
-    numbers, columns = _numbers(table, categories)
+    numbers, columns = _numbers_like(table, like) if like else _numbers(table, categories)
     rows = _common_length(numbers, "data") if isinstance(numbers, list) else len(numbers)
     if not rows:
-        raise ValueError("data is empty; give at least one value")
+        raise NoRows("data is empty; give at least one value")
     masses = None if given is None else _masses(given, argument, rows)
     return Unchecked(numbers, rows, columns, masses, argument)
 
@@ -133,9 +149,10 @@ def checked(source: Unchecked, *, own: bool = True) -> Sample:
         columns = tuple(map(_without_unused_levels, columns, points.T))
         box = extent(points)
     if box is None or not len(points):
-        raise ValueError(
+        raise NoRows(
             f"data has no usable rows: of {len(kept)}, {len(absent)} have a missing value and "
-            f"{len(kept) - len(absent)} have {argument} of 0; give at least one complete row"
+            f"{len(kept) - len(absent)} have {argument} of 0; give at least one complete row",
+            missing,
         )
     if given is None:
         rows = len(points)
@@ -207,6 +224,17 @@ def _numbers(
         coded = [*map(_coded, table.columns, names, labels, [categories] * dimension)]
         return [numbers for _, numbers in coded], tuple(column for column, _ in coded)
     return matrix, (_UNNAMED,) * dimension
+
+
+def _numbers_like(
+    table: Table, columns: tuple[Column, ...]
+) -> tuple[Array | list[Floats], tuple[Column, ...]]:
+    if table.matrix is not None and all(column.plain for column in columns):
+        return table.matrix, columns
+    return [
+        column.read(values, label_of("data", column.name, axis, len(columns)))
+        for axis, (column, values) in enumerate(zip(columns, table.columns, strict=True))
+    ], columns
 
 
 def stack(coordinates: list[Floats], argument: str) -> Floats:

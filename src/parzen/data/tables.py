@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parzen.data.streamed import refuse_streamed
+
 Array = NDArray[Any]
 
 
@@ -82,6 +84,7 @@ def were_single(points: Array) -> list[bool]:
 def array_of(data: Any, argument: str) -> Array:
     if isinstance(data, np.ma.MaskedArray):
         return data
+    refuse_streamed(data, argument)
     if hasattr(data, "toarray"):
         raise TypeError(f"{argument} is a sparse matrix; convert it with .toarray()")
     try:
@@ -138,6 +141,7 @@ def _framed(data: Any, argument: str) -> Any:
     """`data` as a narwhals frame or series, or None if it is neither."""
     if type(data).__module__.partition(".")[0] in ("builtins", "numpy", "datetime"):
         return None
+    refuse_streamed(data, argument)
     import narwhals.stable.v2 as nw
 
     if type(data).__name__ == "RecordBatch":  # which narwhals does not know

@@ -4,7 +4,8 @@ import math
 import operator
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -22,6 +23,9 @@ from parzen.densities.curve import Curve
 from parzen.densities.grids import MOST_BYTES, Grid, even_axis, limits_of, points_of, sizes_of
 from parzen.densities.quantiles import quantiles
 from parzen.densities.regions import Region
+from parzen.data.streamed import is_dask
+from parzen.streams.partitions import Delayed, constant, task
+from parzen.streams.scoring import for_each_row
 
 _GRID_DEPTH, _INTEGRAL_DEPTH, _ROUNDING_DEPTH = 8.5, 30.0, 37.0
 _VALUES_PER_DRAW = 1 << 16
@@ -68,14 +72,17 @@ class Density(ABC):
 
         `points` has shape (m,) for one variable, or (m, d); the result has shape (m,). One point
         gives one number. Named columns are matched by name. A missing coordinate gives NaN.
+        A Dask array or frame gives a lazy Dask array or series.
         """
+        if is_dask(points):
+            return for_each_row(points, self._logpdf_later())
         queries, shape = queries_of(points, self._columns, "points")
         return self._logpdf(queries).reshape(shape)[()]
 
     def pdf(self, points: Any) -> Any:
         """The density at each point. See `logpdf`, which does not underflow."""
         values = self.logpdf(points)
-        return np.exp(values, out=values if values.ndim else None)
+        return np.exp(values, out=values if isinstance(values, np.ndarray) else None)
 
     def cdf(self, points: Any, lower: Any = None) -> Any:
         """P(X ≤ point) on every axis at once or, with `lower`, the box's P(lower < X ≤ point)."""
@@ -277,6 +284,10 @@ class Density(ABC):
         return Curve(lambda x: self._logpdf(x[:, None]), nodes)
 
     # An estimator may replace these with something quicker or more general.
+
+    def _logpdf_later(self) -> Callable[[Delayed], Delayed]:
+        """From a partition of points to a task that gives their `logpdf`."""
+        return partial(task(type(self).logpdf), constant(self))
 
     def _moments(self) -> tuple[Floats, Floats]:
         """The mean and the variance on each axis."""

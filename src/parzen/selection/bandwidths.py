@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.ranges import length_of
 from parzen.data.sample import Sample, sample_of
+from parzen.data.streamed import is_streamed
 from parzen.data.tables import array_of
 from parzen.engine.gpu.devices import device_named, on_host
 from parzen.kernels import Kernel, kernel_named
@@ -61,8 +63,14 @@ def bandwidth(
     if (device := device_named(device)) != "cpu":
         data, weights = on_host(data, "data"), on_host(weights, "weights")
         counts = on_host(counts, "counts")
-    sample = sample_of(data, weights, counts)
-    chosen = bandwidth_for(sample, rule, kernel_named(kernel, metric, len(sample.columns)), device)
+    kernel_for = partial(kernel_named, kernel, metric)
+    if is_streamed(data):
+        from parzen.selection.streamed import streamed_bandwidth
+
+        chosen = streamed_bandwidth(data, rule, kernel_for, weights, counts, device)
+    else:
+        sample = sample_of(data, weights, counts)
+        chosen = bandwidth_for(sample, rule, kernel_for(len(sample.columns)), device)
     if chosen.rule != rule:
         warnings.warn(f"the bandwidth is from another rule: {chosen.rule}", stacklevel=2)
     return chosen.value

@@ -5,6 +5,7 @@ from typing import Any
 
 from parzen.data.columns import Column
 from parzen.data.sample import Sample, sample_of
+from parzen.data.streamed import is_streamed
 from parzen.densities.automatic.estimate import Automatic
 from parzen.densities.automatic.line import Line, restore_line
 from parzen.densities.automatic.line_fitting import fit_line
@@ -33,6 +34,7 @@ def density(
     ----------
     data
         Shape (n,) or (n, d), or a frame. Columns hold numbers, times, booleans or categories.
+        One column of numbers or times may also be a `Summary` or a Dask collection.
     bounds
         (low, high), outside which there is no mass. Each end may be "auto", or None for open.
     step
@@ -52,6 +54,10 @@ def density(
     >>> d.atoms, d.step, d.bounds
     ({0.0: 0.5}, 0.1, (0.0, None))
     """
+    if is_streamed(data):
+        streamed = import_module("parzen.densities.automatic.streamed")
+        sample, line = streamed.fit_streamed(data, weights, counts, bounds, step, atoms, period, scale)
+        return of_line(line, sample.columns, sample.n, sample.missing)
     sample = sample_of(data, weights, counts, categories=True)
     wishes = wishes_of(sample, bounds, step, atoms, period, scale)
     if len(wishes) > 1:

@@ -15,7 +15,8 @@ from parzen.densities.histogram.request import are_edges, edges_for, nothing_ins
 from parzen.densities.storage import State
 from parzen.engine.binning import Binning
 
-Edges = tuple[Floats, ...]
+from parzen.densities.histogram.tallies import Edges, bins_from
+from parzen.data.streamed import is_streamed
 
 
 def histogram(
@@ -38,7 +39,8 @@ def histogram(
     Parameters
     ----------
     data
-        n values, or a table of shape (n, d). Rows with a missing value are left out and counted.
+        n values, or a table of shape (n, d); or a `Summary` or a Dask collection. Rows with a
+        missing value are left out and counted.
     bins
         A number of equal bins, their edges, or a rule: "auto", "sturges", "scott", "fd", "wand",
         "knuth", "cv", "blocks" or "quantile".
@@ -59,8 +61,18 @@ def histogram(
     >>> h.counts.tolist(), h.outside, float(h.pdf(0.5))
     ([1, 1, 1, 1], 1, 0.25)
     """
-    source = unchecked(data, weights, counts)
-    return Histogram(binned(source, (bins, range, width, origin, centers), closed))
+    arguments = bins, range, width, origin, centers
+    if not is_streamed(data):
+        return Histogram(binned(unchecked(data, weights, counts), arguments, closed))
+    from parzen.densities.histogram.streamed import streamed_histogram
+
+    _check_side(closed)
+    return streamed_histogram(data, arguments, closed, weights, counts)
+
+
+def _check_side(closed: str) -> None:
+    if closed not in ("left", "right"):
+        raise ValueError(f"closed={closed!r} is not a side; give 'left' or 'right'")
 
 
 def binned(
@@ -71,8 +83,7 @@ def binned(
     refine: Callable[[Edges], Edges] = tuple,
 ) -> Bins:
     """Count the rows in the bins that `arguments` ask for, as `refine` divides them."""
-    if closed not in ("left", "right"):
-        raise ValueError(f"closed={closed!r} is not a side; give 'left' or 'right'")
+    _check_side(closed)
     columns, right = source.columns, closed == "right"
     requests = requests_of(source, *arguments)
     rules = [request.bins for request in requests if isinstance(request.bins, str)]
@@ -99,26 +110,8 @@ def binned(
             masses = masses / unit
         tally = binning.tally(len(sample.points), sample.points.__getitem__, masses, whole=False)
     assert tally
-    if not tally.rows:
-        raise nothing_inside()
-    shape = [len(axis) - 1 for axis in edges]
-    if not float(tally.sums.sum()) * unit < math.inf:
-        raise ValueError("weights add up to more than a float can hold; divide them by a constant")
-    sums, (below, above) = tally.sums[:-2] * unit, (tally.sums[-2:] * unit).tolist()
-    errors = None
-    if weighted and tally.squares is not None:
-        errors = np.sqrt(tally.squares[:-2]).reshape(shape) * unit
-    return Bins(
-        columns,
-        edges,
-        sums.reshape(shape),
-        tally.rows if weighted else int(sums.sum()),
-        sample.missing if sample else 0,
-        errors,
-        (below, above) if len(edges) == 1 else (below,),
-        closed,
-        ", ".join(dict.fromkeys(rules)) or None,
-    )
+    tally = tally if weighted else tally._replace(squares=None)
+    return bins_from(tally, requests, columns, edges, sample.missing if sample else 0, closed, unit)
 
 
 def _box_of_all(source: Unchecked) -> Box | None:
@@ -136,19 +129,13 @@ def restore(state: State) -> Histogram:
     edges, counts = saved_cells(state, 1)
     errors = arrays["errors"].reshape(counts.shape) if "errors" in arrays else None
     outside = tuple(map(float, settings["outside"]))
-    return Histogram(
-        Bins(
-            state.columns,
-            edges,
-            counts,
-            state.n,
-            state.missing,
-            errors,
-            outside,
-            settings["closed"],
-            settings["rule"],
-        )
-    )
+    settled = outside, settings["closed"], settings["rule"]
+    bins = Bins(state.columns, edges, counts, state.n, state.missing, errors, *settled)
+    if "accuracy" not in settings:
+        return Histogram(bins)
+    from parzen.densities.histogram.streamed import SummarisedHistogram
+
+    return SummarisedHistogram(bins, float(settings["accuracy"]))
 
 
 def saved_cells(state: State, more_points: int) -> tuple[Edges, Floats]:

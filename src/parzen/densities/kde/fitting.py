@@ -10,6 +10,8 @@ from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.data.extent import extent
 from parzen.data.sample import Sample, repeated, sample_of
+from parzen.data.streamed import is_streamed
+from parzen.densities.kde.summarised import SummarisedKernelDensity
 from parzen.data.tables import values_of
 from parzen.densities.kde.domain import Axis, Domain, check_images, domain_of, fold
 from parzen.densities.kde.estimate import KernelDensity
@@ -41,7 +43,8 @@ def kde(
     ----------
     data
         n values, or a table of shape (n, d): a list, an array, or a pandas, polars or Arrow
-        object. Rows with a missing value are left out and counted.
+        object. Rows with a missing value are left out and counted. For data larger than memory,
+        a `Summary` or a Dask array or frame.
     bandwidth
         A number in the data's units, one for each axis, a d×d matrix in squared units, or a rule:
         "auto", "scott", "silverman", "sj", "isj", "lscv", "bcv", "mlcv" or "plugin". It is the
@@ -77,6 +80,9 @@ def kde(
     device = device_named(device)
     if device != "cpu":
         bandwidth, adaptive = on_host(bandwidth, "bandwidth"), on_host(adaptive, "adaptive")
+    if is_streamed(data):
+        options = bandwidth, kernel, metric, bounds, period, adaptive, float(rtol), device
+        return _of_streamed(data, weights, counts, *options)
     # The others read the rows on the host.
     plain = bounds is None and period is None and adaptive is False and metric != "haversine"
     in_place = plain and not isinstance(bandwidth, str)
@@ -97,6 +103,47 @@ def kde(
     if device != "cpu" and is_tensor(data):
         return TensorDensity(_checked(model), data.device)
     return KernelDensity(_checked(model))
+
+
+def _of_streamed(
+    data: Any,
+    weights: Any,
+    counts: Any,
+    given: Any,
+    kernel: str,
+    metric: str,
+    bounds: Any,
+    period: Any,
+    adaptive: Any,
+    rtol: float,
+    device: str,
+) -> KernelDensity:
+    from parzen.densities.kde.partitioned import PartitionedKernelDensity, Piece
+    from parzen.selection.streamed import evidence_in, resolved, surveyed
+    from parzen.streams.partitions import Partitions
+    from parzen.streams.summary import Summary, digest_in
+
+    if adaptive is not False:
+        raise ValueError(
+            "adaptive kernels need the rows in memory; leave adaptive out, or use density, which "
+            "adapts by itself"
+        )
+    if isinstance(data, Summary):
+        evidence = evidence_in(digest := digest_in(data, weights, counts), given)
+    else:
+        evidence, mass = surveyed(partitions := Partitions(data, weights, counts), given)
+    sample, rows, _ = evidence
+    shape = kernel_named(kernel, metric, len(sample.columns))
+    domain = None if bounds is None and period is None else domain_of(bounds, period, sample)
+    if domain and any(axis.periodic for axis in domain):
+        sample, rows = _folded(sample, domain), _folded(rows, _cut_where_sparse(rows, domain))
+    chosen = evidence._replace(rows=rows).bandwidth(given, shape, device)
+    model = Model(sample, shape, chosen, rtol, domain, device=device)
+    if not isinstance(data, Summary):
+        piece = Piece(_checked(model), mass, [*range(len(sample.columns))])
+        return PartitionedKernelDensity(partitions, piece)
+    chosen, accuracy = resolved(digest, chosen, given, shape)
+    return SummarisedKernelDensity(_checked(model._replace(bandwidth=chosen)), accuracy)
 
 
 def restore(state: State) -> KernelDensity:
@@ -120,9 +167,10 @@ def restore(state: State) -> KernelDensity:
         )
     model = Model(sample, kernel, bandwidth, float(settings["rtol"]), domain)
     factors = _factors(arrays["factors"], model) if "factors" in arrays else None
-    return KernelDensity(
-        _checked(model._replace(sample=sample._replace(kept=kept), factors=factors))
-    )
+    model = _checked(model._replace(sample=sample._replace(kept=kept), factors=factors))
+    if "accuracy" in settings:
+        return SummarisedKernelDensity(model, float(settings["accuracy"]))
+    return KernelDensity(model)
 
 
 def _checked(model: Model) -> Model:

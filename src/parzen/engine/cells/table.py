@@ -36,6 +36,11 @@ class CellTable:
     def weighted(self) -> bool:
         return bool(self._table.shape[1] > 1 + 3 * self._dimension)
 
+    @property
+    def exact(self) -> bool:
+        records = self.records()[:, : 1 + 3 * self._dimension]
+        return bool((records[:, LOW::3] == records[:, HIGH::3]).all())
+
     def add(self, points: Floats, masses: Floats | None, weighted: bool) -> None:
         """Add finite points. Their positive `masses` are weights, or else counts."""
         if weighted and not self.weighted:
@@ -54,8 +59,17 @@ class CellTable:
         parts = [self._occupied(), other._occupied()]
         if self.weighted != other.weighted:
             parts[self.weighted] = _with_weights(parts[self.weighted])
+        self._most = min(self._most, other._most)
         self._rulers = [*map(Rulers.coarsest, self._rulers, other._rulers)]
         self._table, self._room, self._settled = np.concatenate(parts), 0, False
+
+    def margin(self, axis: int) -> "CellTable":
+        """The cells of one axis."""
+        records, line = self.records(), CellTable(1, self._most)
+        fields = [MASS, *range(3 * axis + LOW, 3 * axis + SUM + 1), *[ROWS, SQUARES] * self.weighted]
+        line._table, line._settled = np.ascontiguousarray(records[:, fields]), False
+        line._rulers = [self._rulers[axis]]
+        return line
 
     def records(self) -> Floats:
         """Those of the occupied cells on the finest rulers allowed, in no particular order."""

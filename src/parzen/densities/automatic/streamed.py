@@ -1,0 +1,97 @@
+"""The automatic estimate of one variable from a summary's cells."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.sample import Sample
+from parzen.densities.automatic.bulk import Bulk
+from parzen.densities.automatic.ends import find_end
+from parzen.densities.automatic.findings import Findings, Remainder
+from parzen.densities.automatic.line import Line
+from parzen.densities.automatic.line_fitting import fit_line, fit_remainder
+from parzen.densities.automatic.wishes import Wishes, wishes_of
+from parzen.selection.recording.rounding import given_lattice
+from parzen.selection.recording.tally import Tally
+from parzen.selection.stand_ins import lattice_of, rows_for_rules, without_spikes
+from parzen.streams.digest import TOLERANCE, Digest, digest_of, too_fine
+from parzen.streams.partitions import Partitions
+from parzen.streams.summary import Summary, digest_in
+from parzen.streams.surveys import TOTALS, cells_along
+
+
+class _Spread(Bulk):
+    """Each cell's mass lies evenly between its ends."""
+
+    def __init__(self, cells: Digest, step: float) -> None:
+        masses = cells.masses * (cells.size / cells.masses.sum())
+        super().__init__(cells.means[:, 0], masses, step)
+        self._starts, self._stops = cells.lows[:, 0] - step / 2, cells.highs[:, 0] + step / 2
+        self.low, self.high = float(self._starts[0]), float(self._stops[-1])
+
+    def at(self, ranks: Any) -> Floats:
+        which = self._before.searchsorted(ranks).clip(1, len(self.values)) - 1
+        along = ((ranks - self._before[which]) / self.masses[which]).clip(0, 1)
+        return np.asarray(self._starts[which] + (self._stops - self._starts)[which] * along)
+
+    def counts(self, edges: Floats) -> Floats:
+        which = self._stops.searchsorted(edges[1:-1]).clip(max=len(self.values) - 1)
+        past, width = edges[1:-1] - self._starts[which], (self._stops - self._starts)[which]
+        along = np.divide(past, width, out=(past > 0) * 1.0, where=width > 0).clip(0, 1)
+        before = self._before[which] + self.masses[which] * along
+        return np.asarray(np.diff(np.r_[0.0, before, self.size]).clip(0))
+
+
+def fit_streamed(data: Any, weights: Any, counts: Any, *settings: Any) -> tuple[Sample, Line]:
+    """`settings` are those of `wishes_of`."""
+    if isinstance(data, Summary):
+        digest = digest_in(data, weights, counts)
+        _require_one(len(digest.columns))
+    else:
+        partitions = Partitions(data, weights, counts)
+        _require_one(partitions.dimension)
+        (totals, table), missing = partitions.reduce(TOTALS, cells_along(0))
+        digest = digest_of(table, totals.columns, missing)
+    sample = digest.sample()
+    (wishes,) = wishes_of(sample, *settings)
+    if digest.exact:
+        return sample, fit_line(rows_for_rules(digest, True), 0, wishes)
+    return sample, _fit_cells(digest, wishes)
+
+
+def _require_one(dimension: int) -> None:
+    if dimension > 1:
+        raise ValueError(
+            f"data has {dimension} columns, and density takes only one from a Summary or a Dask "
+            "collection; choose a column, or use kde or histogram"
+        )
+
+
+def _fit_cells(digest: Digest, wishes: Wishes) -> Line:
+    (least,), (most,), (column,) = *digest.box, digest.columns
+    lattice = lattice_of(digest, 0) if wishes.step is None else None
+    if wishes.step:
+        lattice = given_lattice(wishes.step, Tally(digest.lows[:, 0], digest.masses, digest.rows))
+    rest, spikes = without_spikes(digest, None if wishes.atoms is None else np.array(wishes.atoms))
+    blurred = rest.masses[rest.lows[:, 0] < rest.highs[:, 0]].max(initial=0) / digest.masses.sum()
+    if blurred > TOLERANCE or len(rest.rows) < 3:
+        raise too_fine("density", max(blurred, 1 - rest.masses.sum() / digest.masses.sum()), "subtract the data's offset")
+    atoms, shares = spikes.means[:, 0], spikes.masses / digest.masses.sum()
+    bulk = _Spread(rest, lattice.step if lattice else 0.0)
+    if cycle := wishes.period:
+        if least < cycle.low or most > cycle.high:
+            raise ValueError(
+                f"period is from {cycle.low} to {cycle.high}, and a summary's cells cannot be "
+                "wrapped; reduce the values to one cycle before they are summarised"
+            )
+        findings = Findings(lattice, cycle.low, cycle.high, True, atoms, shares)
+        return fit_remainder(findings, Remainder(bulk, None), wishes.scale)
+    zero = 0.0 if column.kind != "M" and not least < 0 < most else math.nan
+    first, last = (
+        find_end(bulk, sign, None if given is None else sign * given, sign * end if end in atoms else None, zero, sign * end)
+        for sign, given, end in ((-1, wishes.low, least), (1, wishes.high, most))
+    )
+    findings = Findings(lattice, 0.0 - first.bound, last.bound + 0.0, False, atoms, shares)
+    return fit_remainder(findings, Remainder(bulk, (first, last)), wishes.scale)

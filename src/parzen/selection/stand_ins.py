@@ -1,0 +1,110 @@
+"""What a digest's cells say about the rows that they replaced."""
+
+import math
+
+import numpy as np
+
+from parzen.compiled.jit import Floats
+from parzen.data.sample import Sample, sample_of
+from parzen.selection.recording.rounding import Lattice, find_lattice
+from parzen.selection.recording.tally import Tally
+from parzen.streams.digest import Digest
+from parzen.streams.surveys import MOST_DRAWN
+
+_MOST_COPIES, _SPREAD_POINTS = 1 << 20, 1 << 15
+_SIDE = np.arange(1, 4)
+
+
+def lattice_of(digest: Digest, axis: int) -> Lattice | None:
+    """The rounding of one column. The ends of the cells are values that occurred."""
+    values = np.union1d(digest.lows[:, axis], digest.highs[:, axis])
+    return find_lattice(Tally(values, *[np.ones(len(values))] * 2))
+
+
+def without_spikes(line: Digest, stated: Floats | None = None) -> tuple[Digest, Digest]:
+    """One column's continuous part, and its point masses: those `stated`, or else any found.
+
+    A point mass is what a cell holds beyond its neighbours, if that is several times as much.
+    """
+    rows, count = line.rows, len(line.rows)
+    padded = np.r_[np.zeros(3), rows, np.zeros(3)]
+    before, here, after = padded[:-2], padded[1:-1], padded[2:]
+    medians = np.clip(here, np.minimum(before, after), np.maximum(before, after))
+    usual = np.maximum(np.maximum(medians[:count], medians[4:]), 1.0)
+    lows, highs, means = (places[:, 0] for places in line[:3])
+    if stated is None:
+        at = np.flatnonzero(rows > 3 * usual + 6 * np.sqrt(usual) + 6)
+    else:
+        stated = np.sort(stated)
+        at = highs.searchsorted(stated).clip(max=count - 1)
+        held = (lows[at] <= stated) & (stated <= highs[at])
+        at, firsts = np.unique(at[held], return_index=True)
+        stated = stated[held][firsts]
+    left = np.ones(count)
+    left[at] = np.where(lows[at] == highs[at], 0.0, np.minimum(usual[at] / rows[at], 1.0))
+    if stated is None:
+        stated = np.array([_place(lows[i], highs[i], means[i], usual[i] / rows[i], rows[i]) for i in at])
+    places = stated[:, None]
+    spikes = line.shared(at, 1 - left[at])._replace(lows=places, highs=places, means=places)
+    rest = line.shared(np.flatnonzero(left), left[left > 0])
+    return rest, spikes.take(spikes.masses > 0)
+
+
+def _place(low: float, high: float, mean: float, others: float, rows: float) -> float:
+    """The simplest value that explains a cell's mean, if a share of `others` is spread evenly."""
+    if low == high:
+        return low
+    middle = low + (high - low) / 2
+    guess = min(max(middle + (mean - middle) / (1 - others), low), high)
+    slack = (high - low) * (others / 2 + 2 * math.sqrt(others / rows) + 1e-9) / (1 - others)
+    near = [end for end in (low, high) if abs(end - guess) <= slack]
+    written = (float(f"{guess:.{digits}g}") for digits in range(1, 18))
+    near.append(next(x for x in written if abs(x - guess) <= slack and low <= x <= high))
+    return min(near, key=lambda x: len(f"{x:.15g}") if len(f"{x:.15g}") < 10 else 10 + (x not in (low, high)))
+
+
+def rows_for_rules(digest: Digest, shape: bool) -> Sample:
+    """A sample in which a rule sees what it would in the rows, without taking cells for ties.
+
+    A rule that looks at the `shape` would cut point masses down, so here they are left out.
+    """
+    whole = digest
+    if not digest.exact:
+        rest, spikes = without_spikes(digest)
+        digest = rest if shape and len(rest.rows) else digest
+        pure = rest.lows[:, 0] == rest.highs[:, 0]
+        if rest.masses[pure & (rest.rows > 1)].sum() <= rest.masses.sum() / 2:
+            return _spread(digest)._replace(box=whole.box, n=whole.n)
+        digest = whole
+    if not digest.weighted:
+        return digest.sample()
+    copies = np.ceil(digest.rows * min(1.0, _MOST_COPIES / digest.n)).astype(np.int64)
+    cells = np.repeat(np.arange(len(copies)), copies)
+    return _untied(digest, digest.shared(cells, 1 / copies[cells]))
+
+
+def _spread(line: Digest) -> Sample:
+    """Each cell as points that divide it evenly."""
+    wanted = np.minimum(line.masses * (_SPREAD_POINTS / line.masses.sum()), line.rows)
+    copies = np.where(line.lows[:, 0] < line.highs[:, 0], np.ceil(wanted), 1).astype(np.int64)
+    cells = np.repeat(np.arange(len(copies)), copies)
+    along = (np.arange(len(cells)) - (copies.cumsum() - copies)[cells] + 0.5) / copies[cells] - 0.5
+    parts = line.shared(cells, 1 / copies[cells])
+    places = (parts.means + along[:, None] * (parts.highs - parts.lows)).clip(parts.lows, parts.highs)
+    return _untied(line, parts._replace(means=places))
+
+
+def _untied(whole: Digest, parts: Digest) -> Sample:
+    sample = parts.sample()
+    weights = np.ones(len(parts.rows)) if sample.weights is None else sample.weights
+    return sample._replace(weights=weights, counts=None, n=whole.n, size=whole.size)
+
+
+def drawn_from(digest: Digest) -> Sample:
+    """Rows that might have been a random sample of the data."""
+    rng, count = np.random.default_rng(0), int(min(MOST_DRAWN, digest.size / 4 + 3))
+    order = rng.permutation(len(digest.masses))
+    totals = digest.masses[order].cumsum()
+    cells = order[totals.searchsorted((np.arange(count) + 0.5) * (totals[-1] / count))]
+    lows, highs = digest.lows[cells], digest.highs[cells]
+    return sample_of(lows + rng.random(lows.shape) * (highs - lows))._replace(columns=digest.columns)
