@@ -17,13 +17,13 @@ from parzen.data.columns import Column, decode_rows
 from parzen.data.extent import Box, extent
 from parzen.data.queries import queries_of
 from parzen.data.ranges import axis_of, coordinate_of, is_sequence
+from parzen.data.streamed import is_dask
 from parzen.data.tables import Array, Values
 from parzen.densities import storage
 from parzen.densities.curve import Curve
 from parzen.densities.grids import MOST_BYTES, Grid, even_axis, limits_of, points_of, sizes_of
 from parzen.densities.quantiles import quantiles
 from parzen.densities.regions import Region
-from parzen.data.streamed import is_dask
 from parzen.streams.partitions import Delayed, constant, task
 from parzen.streams.scoring import for_each_row
 

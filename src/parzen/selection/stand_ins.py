@@ -6,19 +6,23 @@ import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.data.sample import Sample, sample_of
-from parzen.selection.recording.rounding import Lattice, find_lattice
+from parzen.selection.recording.lattices import bulk_lattice
+from parzen.selection.recording.rounding import Lattice
 from parzen.selection.recording.tally import Tally
-from parzen.streams.digest import Digest
+from parzen.streams.digest import Digest, parts_of
 from parzen.streams.surveys import MOST_DRAWN
 
 _MOST_COPIES, _SPREAD_POINTS = 1 << 20, 1 << 15
-_SIDE = np.arange(1, 4)
+_FEW_ROWS, _WIDE = 64, 8
 
 
 def lattice_of(digest: Digest, axis: int) -> Lattice | None:
     """The rounding of one column. The ends of the cells are values that occurred."""
-    values = np.union1d(digest.lows[:, axis], digest.highs[:, axis])
-    return find_lattice(Tally(values, *[np.ones(len(values))] * 2))
+    ends = np.r_[digest.lows[:, axis], digest.highs[:, axis]]
+    values, places = np.unique(ends, return_inverse=True)
+    pure = digest.lows[:, axis] == digest.highs[:, axis]
+    rows = np.bincount(places, np.tile(np.where(pure, digest.rows / 2, 1.0), 2)).astype(float)
+    return bulk_lattice(Tally(values, rows, rows))
 
 
 def without_spikes(line: Digest, stated: Floats | None = None) -> tuple[Digest, Digest]:
@@ -33,6 +37,9 @@ def without_spikes(line: Digest, stated: Floats | None = None) -> tuple[Digest, 
     usual = np.maximum(np.maximum(medians[:count], medians[4:]), 1.0)
     lows, highs, means = (places[:, 0] for places in line[:3])
     if stated is None:
+        # Rounded values, each alone in its cell, may fall away steeply from a peak.
+        beside = np.maximum(padded[2:-4], padded[4:-2])
+        usual = np.where((lows == highs) & (beside < 10 * usual), np.maximum(usual, beside), usual)
         at = np.flatnonzero(rows > 3 * usual + 6 * np.sqrt(usual) + 6)
     else:
         stated = np.sort(stated)
@@ -43,7 +50,9 @@ def without_spikes(line: Digest, stated: Floats | None = None) -> tuple[Digest, 
     left = np.ones(count)
     left[at] = np.where(lows[at] == highs[at], 0.0, np.minimum(usual[at] / rows[at], 1.0))
     if stated is None:
-        stated = np.array([_place(lows[i], highs[i], means[i], usual[i] / rows[i], rows[i]) for i in at])
+        stated = np.array(
+            [_place(lows[i], highs[i], means[i], usual[i] / rows[i], rows[i]) for i in at]
+        )
     places = stated[:, None]
     spikes = line.shared(at, 1 - left[at])._replace(lows=places, highs=places, means=places)
     rest = line.shared(np.flatnonzero(left), left[left > 0])
@@ -60,7 +69,10 @@ def _place(low: float, high: float, mean: float, others: float, rows: float) -> 
     near = [end for end in (low, high) if abs(end - guess) <= slack]
     written = (float(f"{guess:.{digits}g}") for digits in range(1, 18))
     near.append(next(x for x in written if abs(x - guess) <= slack and low <= x <= high))
-    return min(near, key=lambda x: len(f"{x:.15g}") if len(f"{x:.15g}") < 10 else 10 + (x not in (low, high)))
+    return min(
+        near,
+        key=lambda x: len(f"{x:.15g}") if len(f"{x:.15g}") < 10 else 10 + (x not in (low, high)),
+    )
 
 
 def rows_for_rules(digest: Digest, shape: bool) -> Sample:
@@ -70,27 +82,37 @@ def rows_for_rules(digest: Digest, shape: bool) -> Sample:
     """
     whole = digest
     if not digest.exact:
-        rest, spikes = without_spikes(digest)
+        rest, _ = without_spikes(digest)
         digest = rest if shape and len(rest.rows) else digest
         pure = rest.lows[:, 0] == rest.highs[:, 0]
         if rest.masses[pure & (rest.rows > 1)].sum() <= rest.masses.sum() / 2:
             return _spread(digest)._replace(box=whole.box, n=whole.n)
-        digest = whole
+        lattice = lattice_of(whole, 0)
+        digest = (
+            whole._replace(means=lattice.nearest(whole.means).clip(*whole[:2]))
+            if lattice
+            else whole
+        )
     if not digest.weighted:
         return digest.sample()
     copies = np.ceil(digest.rows * min(1.0, _MOST_COPIES / digest.n)).astype(np.int64)
-    cells = np.repeat(np.arange(len(copies)), copies)
+    cells, _ = parts_of(copies)
     return _untied(digest, digest.shared(cells, 1 / copies[cells]))
 
 
 def _spread(line: Digest) -> Sample:
     """Each cell as points that divide it evenly."""
     wanted = np.minimum(line.masses * (_SPREAD_POINTS / line.masses.sum()), line.rows)
-    copies = np.where(line.lows[:, 0] < line.highs[:, 0], np.ceil(wanted), 1).astype(np.int64)
-    cells = np.repeat(np.arange(len(copies)), copies)
-    along = (np.arange(len(cells)) - (copies.cumsum() - copies)[cells] + 0.5) / copies[cells] - 0.5
+    widths = (line.highs - line.lows)[:, 0]
+    # The few rows of a wide cell in a tail would look dense at one point.
+    sparse = (line.rows <= _FEW_ROWS) & (widths > _WIDE * np.median(widths))
+    copies = np.where(widths > 0, np.ceil(np.where(sparse, line.rows, wanted)), 1).astype(np.int64)
+    cells, turns = parts_of(copies)
+    along = (turns + 0.5) / copies[cells] - 0.5
     parts = line.shared(cells, 1 / copies[cells])
-    places = (parts.means + along[:, None] * (parts.highs - parts.lows)).clip(parts.lows, parts.highs)
+    places = (parts.means + along[:, None] * (parts.highs - parts.lows)).clip(
+        parts.lows, parts.highs
+    )
     return _untied(line, parts._replace(means=places))
 
 
@@ -107,4 +129,6 @@ def drawn_from(digest: Digest) -> Sample:
     totals = digest.masses[order].cumsum()
     cells = order[totals.searchsorted((np.arange(count) + 0.5) * (totals[-1] / count))]
     lows, highs = digest.lows[cells], digest.highs[cells]
-    return sample_of(lows + rng.random(lows.shape) * (highs - lows))._replace(columns=digest.columns)
+    return sample_of(lows + rng.random(lows.shape) * (highs - lows))._replace(
+        columns=digest.columns
+    )

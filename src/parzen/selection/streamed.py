@@ -76,7 +76,9 @@ def surveyed(partitions: Partitions, given: Any) -> tuple[Evidence, float]:
     """One pass, which finds no more than the bandwidth needs. Also gives the total mass."""
     needs = []
     if isinstance(given, str):
-        needs = [cells_along(0) if partitions.dimension == 1 else MOMENTS if given in _FORMULAS else DRAW]
+        needs = [
+            cells_along(0) if partitions.dimension == 1 else MOMENTS if given in _FORMULAS else DRAW
+        ]
     (totals, *found), missing = partitions.reduce(TOTALS, *needs)
     rows = outline = totals.outline(missing)
     if found and partitions.dimension == 1:
@@ -144,11 +146,18 @@ def accuracy_of(digest: Digest, kernel: Kernel, bandwidth: Bandwidth) -> float:
 
 
 def streamed_bandwidth(
-    data: Any, rule: str, kernel_for: Callable[[int], Kernel], weights: Any, counts: Any, device: str
+    data: Any,
+    rule: str,
+    kernel_for: Callable[[int], Kernel],
+    weights: Any,
+    counts: Any,
+    device: str,
 ) -> Bandwidth:
     if not isinstance(data, Summary):
         evidence, _ = surveyed(Partitions(data, weights, counts), rule)
         return evidence.bandwidth(rule, kernel_for(len(evidence.rows.columns)), device)
     digest = digest_in(data, weights, counts)
     kernel = kernel_for(len(digest.columns))
-    return resolved(digest, evidence_in(digest, rule).bandwidth(rule, kernel, device), rule, kernel)[0]
+    return resolved(
+        digest, evidence_in(digest, rule).bandwidth(rule, kernel, device), rule, kernel
+    )[0]

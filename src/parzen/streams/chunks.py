@@ -35,7 +35,10 @@ def chunk_of(
     except NoRows as nothing:
         return None, nothing.missing
     masses = source.masses
-    if masses is not None and masses.max(where=sample.kept is None or sample.kept, initial=0) > _MOST_WEIGHT:
+    if (
+        masses is not None
+        and masses.max(where=sample.kept is None or sample.kept, initial=0) > _MOST_WEIGHT
+    ):
         raise ValueError(
             f"weights reach beyond {_MOST_WEIGHT:g}, the limit for data in pieces; "
             "divide them all by a constant"
@@ -48,7 +51,8 @@ def effective_size(mass: float, squares: float) -> float:
     """From the sum of all the weights, and of their squares."""
     if squares < _LEAST_SQUARES:
         raise ValueError(
-            "weights are all below 1e-100, the limit for data in pieces; multiply them by a constant"
+            "weights are all below 1e-100, the limit for data in pieces; multiply them by a "
+            "constant"
         )
     return mass / squares * mass
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parzen.compiled.jit import Floats
+from parzen.compiled.jit import Floats, Integers
 from parzen.data.columns import Column
 from parzen.data.extent import Box
 from parzen.data.sample import Sample
@@ -49,7 +49,15 @@ class Digest(NamedTuple):
         return effective_size(float(self.masses.sum()), float(self.squares.sum()))
 
     def take(self, which: Any) -> "Digest":
-        return self._make([*(array[which] for array in self[:6]), *self[6:]])
+        return self._with([array[which] for array in self[:6]])
+
+    def joined(self, other: "Digest") -> "Digest":
+        """The cells of both, no longer in order."""
+        return self._with([*map(np.concatenate, zip(self[:6], other[:6], strict=True))])
+
+    def _with(self, arrays: list[Floats]) -> "Digest":
+        parts: list[Any] = [*arrays, *self[6:]]
+        return Digest(*parts)
 
     def shared(self, cells: Any, shares: Floats) -> "Digest":
         """Parts of these `cells`, each with a share of its cell's rows."""
@@ -84,6 +92,12 @@ def digest_of(table: CellTable, columns: tuple[Column, ...], missing: int) -> Di
     means = np.minimum(lows + sums / masses[:, None], highs)
     digest = Digest(lows, highs, means, masses, rows, squares, table.weighted, columns, missing)
     return digest.take(np.lexsort(lows.T[::-1]) if len(columns) > 1 else lows[:, 0].argsort())
+
+
+def parts_of(counts: Integers) -> tuple[Integers, Integers]:
+    """If each cell is divided into so many parts: each part's cell, and its turn in that."""
+    cells = np.repeat(np.arange(len(counts)), counts)
+    return cells, np.arange(len(cells)) - (counts.cumsum() - counts)[cells]
 
 
 def too_fine(asked: str, error: float, remedy: str) -> ValueError:

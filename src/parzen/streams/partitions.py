@@ -28,14 +28,18 @@ class Reduction(NamedTuple):
 class Partitions:
     def __init__(self, data: Any, weights: Any, counts: Any) -> None:
         if hasattr(data, "chunks") and data.ndim not in (1, 2):
-            raise ValueError(f"data has shape {data.shape}; give a Dask array of shape (n,) or (n, d)")
+            raise ValueError(
+                f"data has shape {data.shape}; give a Dask array of shape (n,) or (n, d)"
+            )
         blocks = blocks_of(data)
         masses = [_beside(data, *given) for given in ((weights, "weights"), (counts, "counts"))]
         self._parts = [*zip(blocks, *masses, strict=True)]
         kinds = [data.dtype] if hasattr(data, "dtype") else data.dtypes
         self._only_floats = all(kind.kind == "f" for kind in kinds)
-        self.dimension = 1 if data.ndim == 1 else data.shape[1] - sum(
-            isinstance(given, str) for given in (weights, counts)
+        self.dimension = (
+            1
+            if data.ndim == 1
+            else data.shape[1] - sum(isinstance(given, str) for given in (weights, counts))
         )
 
     def __len__(self) -> int:

@@ -28,6 +28,6 @@ def for_each_row(points: Any, answer: Callable[[Delayed], Delayed]) -> Any:
 
 
 def _indexed(values: Any, frame: Any) -> Any:
-    import pandas as pd
+    import pandas as pd  # type: ignore[import-untyped, unused-ignore]
 
     return pd.Series(values, frame.index)

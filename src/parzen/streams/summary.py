@@ -13,7 +13,7 @@ from parzen.engine.cells.table import CellTable
 from parzen.streams.chunks import chunk_of, no_rows
 from parzen.streams.digest import Digest, digest_of
 
-CELLS = {1: 1 << 16, 2: 512, 3: 96}
+CELLS = {1: 1 << 16, 2: 1024, 3: 96}
 _FEWEST_CELLS, _MOST_CELLS = 16, 1 << 22
 _TICKS = 1e6  # in a second; whole microseconds are exact floats for 285 years either side of 1970
 
@@ -24,15 +24,15 @@ class Summary(Summarised):
     `kde`, `histogram` and `bandwidth` take one in place of data, and for one variable so does
     `density`. It holds the rows exactly while at most 65,536 are distinct. Beyond that it holds
     cells, with the count, the mean and the extremes of each. The cells do not depend on the order
-    of updates and merges. An estimate states its `accuracy`, and is refused if that is worse than
-    2% of its peak.
+    of updates and merges. An estimate states its `accuracy`, and is refused if the cells would
+    blur it by more than 2% of its peak.
 
     Parameters
     ----------
     cells
         Each axis keeps the finest even steps, and the finest logarithmic ones, of which the data
-        occupy at most this many. The default is 65,536 for one variable, 512 for two and 96 for
-        three. For d variables, memory grows as `cells`ᵈ.
+        occupy at most this many. The default is 65,536 for one variable, 1,024 for two and 96
+        for three. For d variables, memory grows as `cells`ᵈ.
 
     >>> import parzen as pz
     >>> summary = Summary().update([1, 2, 2]).merge(Summary().update([2, 5, None]))
@@ -85,7 +85,9 @@ class Summary(Summarised):
     def merge(self, other: "Summary") -> Self:
         """Add the rows of another summary, which stays as it is, and return this one."""
         if not isinstance(other, Summary):
-            raise TypeError(f"other is a {type(other).__name__}, not a Summary; use update for rows")
+            raise TypeError(
+                f"other is a {type(other).__name__}, not a Summary; use update for rows"
+            )
         if other._table:
             self._table_for(other._columns, "other").merge(other._table)
         self._n, self._missing = self._n + other._n, self._missing + other._missing

@@ -1,4 +1,4 @@
-"""What a first pass over the partitions can find. Each result is small, whatever the data's size."""
+"""What a first pass over the partitions can find, in results of bounded size."""
 
 from copy import copy
 from functools import partial

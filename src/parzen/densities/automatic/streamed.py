@@ -77,7 +77,11 @@ def _fit_cells(digest: Digest, wishes: Wishes) -> Line:
     rest, spikes = without_spikes(digest, None if wishes.atoms is None else np.array(wishes.atoms))
     blurred = rest.masses[rest.lows[:, 0] < rest.highs[:, 0]].max(initial=0) / digest.masses.sum()
     if blurred > TOLERANCE or len(rest.rows) < 3:
-        raise too_fine("density", max(blurred, 1 - rest.masses.sum() / digest.masses.sum()), "subtract the data's offset")
+        raise too_fine(
+            "density",
+            max(blurred, 1 - rest.masses.sum() / digest.masses.sum()),
+            "subtract the data's offset",
+        )
     atoms, shares = spikes.means[:, 0], spikes.masses / digest.masses.sum()
     bulk = _Spread(rest, lattice.step if lattice else 0.0)
     if cycle := wishes.period:
@@ -90,8 +94,19 @@ def _fit_cells(digest: Digest, wishes: Wishes) -> Line:
         return fit_remainder(findings, Remainder(bulk, None), wishes.scale)
     zero = 0.0 if column.kind != "M" and not least < 0 < most else math.nan
     first, last = (
-        find_end(bulk, sign, None if given is None else sign * given, sign * end if end in atoms else None, zero, sign * end)
+        find_end(
+            bulk,
+            sign,
+            None if given is None else sign * given,
+            sign * end if end in atoms else None,
+            zero,
+            sign * end,
+        )
         for sign, given, end in ((-1, wishes.low, least), (1, wishes.high, most))
     )
-    findings = Findings(lattice, 0.0 - first.bound, last.bound + 0.0, False, atoms, shares)
+    certain = (
+        (0.0 if least >= zero else -math.inf) if wishes.low is None else wishes.low,
+        (0.0 if most <= zero else math.inf) if wishes.high is None else wishes.high,
+    )
+    findings = Findings(lattice, 0.0 - first.bound, last.bound + 0.0, False, atoms, shares, certain)
     return fit_remainder(findings, Remainder(bulk, (first, last)), wishes.scale)

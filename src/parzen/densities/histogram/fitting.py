@@ -9,14 +9,14 @@ import numpy as np
 from parzen.compiled.jit import Floats
 from parzen.data.extent import Box, extent
 from parzen.data.sample import LEAST_SHARE, Unchecked, checked, unchecked
+from parzen.data.streamed import is_streamed
 from parzen.densities.histogram.bins import Bins
 from parzen.densities.histogram.estimate import Histogram
-from parzen.densities.histogram.request import are_edges, edges_for, nothing_inside, requests_of
+from parzen.densities.histogram.request import are_edges, edges_for, requests_of
+from parzen.densities.histogram.tallies import Edges as Edges
+from parzen.densities.histogram.tallies import bins_from
 from parzen.densities.storage import State
 from parzen.engine.binning import Binning
-
-from parzen.densities.histogram.tallies import Edges, bins_from
-from parzen.data.streamed import is_streamed
 
 
 def histogram(

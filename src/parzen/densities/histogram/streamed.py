@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.data.extent import Box
 from parzen.data.sample import Unchecked
 from parzen.densities.histogram.bins import Bins
-from parzen.densities.histogram.request import Request, edges_for, nothing_inside, requests_of
-from parzen.densities.histogram.tallies import Edges, bins_from
 from parzen.densities.histogram.estimate import Histogram
+from parzen.densities.histogram.request import Request, edges_for, nothing_inside, requests_of
+from parzen.densities.histogram.sharing import shared_out
+from parzen.densities.histogram.tallies import Edges, bins_from
 from parzen.densities.summarised import FromSummary
 from parzen.engine.binning import Binning, Tally
 from parzen.selection.bins.rules import Task, edges_by_rule
-from parzen.selection.stand_ins import lattice_of, rows_for_rules, without_spikes
+from parzen.selection.stand_ins import rows_for_rules, without_spikes
 from parzen.selection.streamed import needs_rows
 from parzen.streams.chunks import Chunk
 from parzen.streams.digest import TOLERANCE, Digest, digest_of, too_fine
@@ -76,20 +76,21 @@ def _of_summary(
     edges = _edges(requests, columns, digest.box, partial(digest_in, summary, None, None), closed)
     cells = digest
     if len(columns) == 1 and not digest.exact:
-        rest, spikes = without_spikes(digest)
-        cells = digest._make([*map(np.concatenate, zip(rest[:6], spikes[:6], strict=True)), *digest[6:]])
+        cells = Digest.joined(*without_spikes(digest))
     automatic = [isinstance(request.bins, str) and request.bins == "auto" for request in requests]
     for merged in range(1, _MOST_MERGED + 1 if any(automatic) else 2):
         tried = tuple(
             np.r_[axis[:-1:merged], axis[-1]] if free else axis
             for axis, free in zip(edges, automatic, strict=True)
         )
-        tally, error = _shared_out(cells, tried, closed)
-        if error <= TOLERANCE:
+        tally, blur, chance = shared_out(cells, tried, closed)
+        if blur <= TOLERANCE:
             bins = bins_from(tally, requests, columns, tried, digest.missing, closed)
             widened = f"{bins.rule}, widened to what the summary resolves"
-            return SummarisedHistogram(bins if merged == 1 else bins._replace(rule=widened), error)
-    raise too_fine(requests[0].cause, error, "use wider bins")
+            return SummarisedHistogram(
+                bins if merged == 1 else bins._replace(rule=widened), blur + chance
+            )
+    raise too_fine(requests[0].cause, blur, "use wider bins")
 
 
 def _edges(
@@ -112,56 +113,8 @@ def _edges(
             )
             if not len(line.rows):
                 raise nothing_inside()
-            task = Task(rule, rows_for_rules(line, rule not in _FORMULAS), (low, high), len(columns))
+            task = Task(
+                rule, rows_for_rules(line, rule not in _FORMULAS), (low, high), len(columns)
+            )
             settled[axis] = request._replace(bins=edges_by_rule(task))
     return edges_for(settled, columns, box, None, closed == "right", 0.0)
-
-
-def _shared_out(
-    cells: Digest, edges: Edges, closed: str
-) -> tuple[Tally, float]:
-    """The tally and its error. A cell that an edge cuts is shared in proportion."""
-    doubts = np.zeros(len(cells.rows))
-    for axis, cuts in enumerate(edges):
-        cells, doubts = _cut(cells, doubts, axis, cuts, closed)
-    places = Binning(edges, closed == "right").locate(np.ascontiguousarray(cells.means))
-    size = int(np.prod([len(axis) - 1 for axis in edges])) + 2
-    sums, squares, rows, errors = (
-        np.bincount(places, amounts, size)
-        for amounts in (cells.masses, cells.squares, cells.rows, cells.masses * doubts)
-    )
-    error = float(errors[:-2].max() / max(sums[:-2].max(), 1e-300))
-    if not cells.weighted:  # whole counts, with the same total
-        sums = np.diff(np.rint(sums.cumsum()), prepend=0.0)
-    return Tally(sums, squares if cells.weighted else None, round(rows[:-2].sum())), error
-
-
-def _cut(cells: Digest, doubts: Floats, axis: int, edges: Floats, closed: str) -> tuple[Digest, Floats]:
-    """Pieces that each lie in one bin of this axis, and how much of each one's mass is in doubt."""
-    lows, highs, means = (places[:, axis] for places in cells[:3])
-    if (lows == highs).all():
-        return cells, doubts
-    bounds, half = edges, 0.0
-    if lattice := lattice_of(cells, axis):  # each possible value stands for its whole step
-        half, codes = lattice.step / 2, lattice.codes(edges)
-        nearest, right = lattice.values(codes), np.full(len(edges), closed == "right")
-        right[0], right[-1] = False, True
-        bounds = nearest + half * np.where(np.where(right, nearest <= edges, nearest < edges), 1, -1)
-    first, last = bounds.searchsorted(lows, "right"), bounds.searchsorted(highs, "left")
-    pieces = np.maximum(last - first, 0) + 1
-    which = np.repeat(np.arange(len(pieces)), pieces)
-    bins = first[which] + np.arange(len(which)) - (pieces.cumsum() - pieces)[which]
-    cut = np.flatnonzero(pieces[which] > 1)
-    whole, bins = which[cut], bins[cut]
-    low, high = lows[whole] - half, highs[whole] + half
-    starts, stops = (np.r_[-np.inf, bounds, np.inf][at].clip(low, high) for at in (bins, bins + 1))
-    shares = np.ones(len(which))
-    shares[cut] = (stops - starts) / (high - low)
-    parts, doubts = cells.shared(which, shares), doubts[which]
-    outer = np.r_[np.nextafter(edges[0], -np.inf), edges[:-1] + np.diff(edges) / 2, np.nextafter(edges[-1], np.inf)]
-    parts.means[cut, axis] = outer[bins]
-    # A cell is uneven by chance, or as its mean shows. Of a bin within it, nothing is known.
-    uneven = 3 * np.abs(means[whole] - (low + (high - low) / 2)) / (high - low)
-    doubt = (uneven + cells.rows[whole] ** -0.5) / np.maximum(shares[cut], 1e-9)
-    doubts[cut] += np.where((starts > low) & (stops < high), 1.0, doubt)
-    return parts, doubts

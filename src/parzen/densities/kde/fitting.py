@@ -11,11 +11,11 @@ from parzen.data.columns import Column
 from parzen.data.extent import extent
 from parzen.data.sample import Sample, repeated, sample_of
 from parzen.data.streamed import is_streamed
-from parzen.densities.kde.summarised import SummarisedKernelDensity
 from parzen.data.tables import values_of
 from parzen.densities.kde.domain import Axis, Domain, check_images, domain_of, fold
 from parzen.densities.kde.estimate import KernelDensity
 from parzen.densities.kde.model import Model
+from parzen.densities.kde.summarised import SummarisedKernelDensity
 from parzen.densities.kde.tensors import TensorDensity, sample_on
 from parzen.densities.storage import State
 from parzen.engine.gpu.devices import device_named, is_tensor, on_host

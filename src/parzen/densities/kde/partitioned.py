@@ -45,7 +45,9 @@ class Piece(NamedTuple):
         return question(part, math.log(chunk.mass) - math.log(self.mass), index, *arguments)
 
     def seen(self, model: Model) -> Model:
-        return model if self.axes == [*range(len(model.sample.columns))] else model.marginal(self.axes)
+        return (
+            model if self.axes == [*range(len(model.sample.columns))] else model.marginal(self.axes)
+        )
 
 
 class PartitionedKernelDensity(KernelDensity):
@@ -99,10 +101,12 @@ class PartitionedKernelDensity(KernelDensity):
         counts = rng.multinomial(count, shares / shares.sum())
         wanted = dict(zip(indices.tolist(), counts.tolist(), strict=True))
         found = self._total(partial(_some_draws, wanted, int(rng.integers(2**63))), operator.add)
-        return rng.permutation(np.concatenate(found))
+        return np.asarray(rng.permutation(np.concatenate(found)))
 
     def _moments(self) -> tuple[Floats, Floats]:
-        shares, means, variances = map(np.array, zip(*self._total(_own_moments, operator.add), strict=True))
+        shares, means, variances = map(
+            np.array, zip(*self._total(_own_moments, operator.add), strict=True)
+        )
         mean = means[0] + shares @ (means - means[0])
         return mean, shares @ (variances + np.square(means - mean))
 

@@ -66,7 +66,11 @@ class CellTable:
     def margin(self, axis: int) -> "CellTable":
         """The cells of one axis."""
         records, line = self.records(), CellTable(1, self._most)
-        fields = [MASS, *range(3 * axis + LOW, 3 * axis + SUM + 1), *[ROWS, SQUARES] * self.weighted]
+        fields = [
+            MASS,
+            *range(3 * axis + LOW, 3 * axis + SUM + 1),
+            *[ROWS, SQUARES] * self.weighted,
+        ]
         line._table, line._settled = np.ascontiguousarray(records[:, fields]), False
         line._rulers = [self._rulers[axis]]
         return line
@@ -182,7 +186,9 @@ def _absorber(dimension: int, width: int) -> Callable[..., int]:
             for row in range(count):
                 code = 0
                 for axis in range(dimension):
-                    code = _mixed(code, records[start + row, 3 * axis + LOW], plan, _SETTINGS * axis)
+                    code = _mixed(
+                        code, records[start + row, 3 * axis + LOW], plan, _SETTINGS * axis
+                    )
                 codes[row] = code
                 prefetch(table, _slot(code, table) * width)
             for row in range(count):
@@ -232,7 +238,11 @@ def _adder(dimension: int, width: int, equal: bool) -> Callable[..., tuple[int, 
             if room <= _BLOCK:
                 return start, 1
             now, coming = start & _BLOCK, ~start & _BLOCK
-            block, to_codes, to_slots = values[(start + _BLOCK) * dimension :], codes[coming:], slots[coming:]
+            block, to_codes, to_slots = (
+                values[(start + _BLOCK) * dimension :],
+                codes[coming:],
+                slots[coming:],
+            )
             for row in range(min(_BLOCK, rows - start - _BLOCK)):
                 code = 0
                 for axis in range(dimension):
