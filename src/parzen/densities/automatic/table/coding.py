@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from parzen.compiled.jit import Floats, Integers
 from parzen.densities.automatic.findings import Findings
 from parzen.densities.automatic.line import Line
+from parzen.densities.automatic.table.match import Match
 from parzen.densities.automatic.table.warp import Warp
 
 _BEYOND_BOUNDS = -50.0  # nats, for passing a bound that was found rather than given
@@ -47,6 +48,8 @@ class Coding(NamedTuple):
     heaps: Heaps | None
     warp: Warp | None
     """None if the choices hold everything. Otherwise it has the slot after theirs."""
+    match: Match | None = None
+    """If there is one, it maps the values in place of the warp."""
 
     @property
     def slot_count(self) -> int:
@@ -85,12 +88,12 @@ class Coding(NamedTuple):
     def smooth(self, x: Floats) -> tuple[Floats, Floats]:
         """The continuous part's places and log-slopes."""
         assert self.warp
-        return self.warp.forward(self.folded(x, self.warp.low))
+        return (self.match or self.warp).forward(self.folded(x, self.warp.low))
 
     def unrounded(self, places: Floats) -> Floats:
         assert self.warp
         _, low, high, *_ = self.findings
-        return self.folded(self.warp.inverse(places), low).clip(low, high)
+        return self.folded((self.match or self.warp).inverse(places), low).clip(low, high)
 
     def decode(
         self, places: Floats | None, slots: Floats | None, chances: Floats, rounded: bool

@@ -10,12 +10,13 @@ from parzen.densities.automatic.table import growth
 from parzen.engine.students import Rows, Students, log_density
 
 _RIDGES = (1e-4, 1e-3, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
-_FREEDOMS = (5.0, 80.0)
+_FREEDOMS = (8.0, 160.0)
+_FIRST_FACTORS, _LATER_FACTORS = (1, 0.5, 2, 4, 16), (1, 0.5, 2)
 _ROWS_PER_COMPONENT = 12
 _MOST_JUDGES = 3000  # rows of each fold
 _ROUNDS = 15
 _LEAST_WEIGHT = 0.02
-_PATIENCE = 2  # sizes
+_PATIENCE, _MOST_PATIENT_AXES = 2, 48  # sizes; with more axes each is too dear to try in vain
 
 
 def ensemble(whole: growth.Task, judged: Rows, folds: Integers, most: int) -> list[Students]:
@@ -53,16 +54,18 @@ def ensemble(whole: growth.Task, judged: Rows, folds: Integers, most: int) -> li
     assert best
     _, ridge, mixtures = best
     tasks = [task._replace(ridge=ridge) for task in tasks]
+    patience = _PATIENCE if judged.places.shape[1] <= _MOST_PATIENT_AXES else 1
     sizes: list[list[Students]] = []
     logs: list[Floats] = []
     while True:
-        options = [_with_freedom(mixtures, factor) for factor in (1, 0.5, 2)]
+        factors = _LATER_FACTORS if sizes else _FIRST_FACTORS
+        options = [_with_freedom(mixtures, factor) for factor in factors]
         tried = [*map(logs_of, options)]
         pick = int(np.argmax([each @ weights for each in tried]))
         sizes.append(options[pick])
         logs.append(tried[pick])
         shares = _stacked(np.array(logs), weights)
-        spent = len(sizes) > _PATIENCE and shares[-_PATIENCE:].sum() < 2.5 * _LEAST_WEIGHT
+        spent = len(sizes) > patience and shares[-patience:].sum() < 5 / patience * _LEAST_WEIGHT
         if spent or 2 ** len(sizes) > min(most, whole.weights.sum() / _ROWS_PER_COMPONENT):
             break
         mixtures = each(partial(doubled))

@@ -20,28 +20,34 @@ from parzen.densities.automatic.table import saving
 from parzen.densities.automatic.table.boxes import masses_in
 from parzen.densities.automatic.table.frames import Frame
 from parzen.densities.automatic.table.margins import line_of
-from parzen.densities.automatic.table.model import Model
+from parzen.densities.automatic.table.model import Layout, Model
 from parzen.densities.density import Density
 from parzen.densities.grids import Grid
 from parzen.densities.storage import State
 from parzen.densities.wording import counted
+from parzen.engine.students import Students
 
 _VALUES_PER_JOB = 1 << 17
 _USUAL_ROWS = 1000
 _NAMED = 6
+_LONE = 0.15  # nats
 
 
 class Fitted(NamedTuple):
     sample: Sample
     folds: Integers
     """For each row, the member that has not seen it."""
-    members: list[Model]
+    members: list[Students]
+    lifts: Floats
+    """How much each row raises its own log-density through the margins, which have seen it."""
 
-    def held_out(self, score: Callable[[Model, Floats], Floats], rows: Integers) -> Floats:
+    def held_out(
+        self, score: Callable[[Model, Floats], Floats], layout: Layout, rows: Integers
+    ) -> Floats:
         groups = [np.flatnonzero(self.folds[rows] == fold) for fold in range(len(self.members))]
         scores = np.concatenate(
             [
-                _in_parts(score, member, self.sample.points[rows[group]])
+                _in_parts(score, Model(layout, member), self.sample.points[rows[group]])
                 for member, group in zip(self.members, groups, strict=True)
             ]
         )
@@ -117,7 +123,12 @@ class Table(readings.Readings, Density):
         Those are fitted without a fifth of the rows, this one among them. The findings stay.
         """
         fitted = self._with_rows("leave_one_out")
-        return fitted.held_out(Model.logpdf, np.arange(len(fitted.folds)))
+        layout, lifts = self._model.layout, fitted.lifts
+        logs = fitted.held_out(Model.logpdf, layout, np.arange(len(lifts))) - lifts
+        # A lone row has shaped the margin around it, and so must convince the mixture as well.
+        lone = np.flatnonzero(lifts > _LONE)
+        logs[lone] = np.minimum(logs[lone], fitted.held_out(Model.logpdf, layout.unmatched, lone))
+        return logs
 
     def unusual(self, count: int = 10) -> Unusual:
         """The `count` rows that are least likely by `leave_one_out`, and what makes each so."""
@@ -128,8 +139,9 @@ class Table(readings.Readings, Density):
         worst = np.flatnonzero(logs <= np.sort(logs)[min(count, len(logs) - 1)])
         worst = worst[np.argsort(logs[worst], kind="stable")[:count]]
         usual = self._model.draw(np.random.default_rng(0), _USUAL_ROWS)
-        medians = np.median(fitted.members[0].logpdf_by_column(usual), axis=0)
-        surprises = medians - fitted.held_out(Model.logpdf_by_column, worst)
+        blind = self._model.layout.unmatched
+        medians = np.median(Model(blind, fitted.members[0]).logpdf_by_column(usual), axis=0)
+        surprises = medians - fitted.held_out(Model.logpdf_by_column, blind, worst)
         keys = self.names or range(self.dimension)
         columns = [keys[axis] for axis in surprises.argmax(axis=1).tolist()]
         return Unusual(self.rows[worst], logs[worst], columns, surprises)

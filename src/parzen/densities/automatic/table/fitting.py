@@ -11,6 +11,7 @@ from parzen.densities.automatic.table import growth, saving
 from parzen.densities.automatic.table.ensemble import ensemble, joined
 from parzen.densities.automatic.table.estimate import Fitted, Table
 from parzen.densities.automatic.table.frames import frame_of
+from parzen.densities.automatic.table.matching import matched
 from parzen.densities.automatic.table.model import Layout, Model
 from parzen.densities.automatic.table.straightening import straightest
 from parzen.densities.automatic.table.survey import blurred, candidates, strays, survey
@@ -26,7 +27,10 @@ _ROWS_FOR_WARPS = 2000
 
 
 def fit_table(data: Any, sample: Sample, wishes: list[Wishes], *, quick: bool = False) -> Table:
-    """`data` is only asked for its kind and types. `quick` fits fewer components to fewer rows."""
+    """`data` is only asked for its kind and types.
+
+    `quick` fits fewer components to fewer rows, and leaves the margins as the mixture has them.
+    """
     if len(wishes) > _MOST_COLUMNS:
         raise ValueError(
             f"data has {len(wishes):,} columns, and the limit is {_MOST_COLUMNS:,}; "
@@ -64,8 +68,11 @@ def fit_table(data: Any, sample: Sample, wishes: list[Wishes], *, quick: bool = 
     members = ensemble(_task(layout, rows, weights, rng), rows, folds, most)
     fold_of_rank = np.arange(len(ranks)) % len(members)
     fold_of_rank[ranks[picked]] = folds
-    fitted = Fitted(sample, fold_of_rank[ranks], [Model(layout, member) for member in members])
     model = Model(layout, joined(members, np.ones(len(members))))
+    lifts = np.zeros(len(ranks))
+    if not quick:
+        model, lifts[ranks[picked]] = matched(model, members, lines, rows, weights, folds)
+    fitted = Fitted(sample, fold_of_rank[ranks], members, lifts[ranks])
     frame = frame_of(data, sample.columns)
     return Table(sample.columns, sample.n, sample.missing, sample.size, model, frame, fitted)
 

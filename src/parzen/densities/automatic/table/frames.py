@@ -1,5 +1,6 @@
-"""The kind of table that was given and its types, as plain text, so that draws can match."""
+"""The kind of table that was given and its types, as plain values, so that draws can match."""
 
+import datetime
 import io
 import sys
 from collections.abc import Mapping
@@ -15,8 +16,9 @@ from parzen.data.tables import Array
 
 class Frame(NamedTuple):
     library: str
-    types: tuple[str, ...]
-    """For each column: the name of its type or, for polars and Arrow, their own bytes in hex."""
+    types: tuple[Any, ...]
+    """For each column: the name of its type; for a pandas categorical, whether it is ordered and
+    its categories; for polars and Arrow, their own bytes in hex."""
 
     def part(self, axes: list[int]) -> "Frame":
         return Frame(self.library, tuple(self.types[axis] for axis in axes))
@@ -45,7 +47,7 @@ def frame_of(data: Any, columns: tuple[Column, ...]) -> Frame:
     if names[0] is None:
         return Frame("array", (_name_of(data),) * len(names))
     if "pandas" in homes:
-        return Frame("pandas", tuple(_pandas_name(data[name].dtype) for name in names))
+        return Frame("pandas", tuple(_pandas_type(data[name]) for name in names))
     if "polars" in homes:
         empty = [data[name].clear().to_frame().write_ipc_stream(None) for name in names]
         return Frame("polars", tuple(each.getvalue().hex() for each in empty))
@@ -60,8 +62,11 @@ def _name_of(values: Any) -> str:
     return str(dtype) if dtype.kind in "fiubMm" else ""
 
 
-def _pandas_name(dtype: Any) -> str:
-    return "ordered" if getattr(dtype, "ordered", False) else str(dtype)
+def _pandas_type(series: Any) -> Any:
+    if series.dtype == "category":
+        return bool(series.cat.ordered), series.cat.categories.tolist()
+    dates = series.dtype == object and type(series.dropna().iloc[0]) is datetime.date
+    return "date" if dates else str(series.dtype)
 
 
 def _cast(values: Array, name: str) -> Array:
@@ -81,12 +86,14 @@ def _as_integers(values: Array, kind: Any) -> Array:
     return _cast(values, name) if name.rstrip("123468") in ("int", "uint") else values
 
 
-def _pandas(column: Column, values: Array, kind: str) -> Any:
+def _pandas(column: Column, values: Array, kind: Any) -> Any:
     import pandas as pd  # type: ignore[import-untyped]
 
-    if kind in ("category", "ordered"):
-        return pd.Categorical(values, column.levels, ordered=kind == "ordered")
+    if not isinstance(kind, str):
+        return pd.Categorical(values, categories=kind[1], ordered=kind[0])
     series = pd.Series(_as_integers(values, kind))
+    if kind == "date":
+        return series.dt.date
     if column.zoned:
         series = series.dt.tz_localize("UTC")
     with suppress(TypeError, NotImplementedError):  # not every type can be rebuilt from its name

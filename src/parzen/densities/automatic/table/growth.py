@@ -10,7 +10,7 @@ from parzen.engine.students import Rows, Students, Sums, expected_sums
 FIRST_FREEDOM = 10.0
 _PRIOR_ROWS, _PRIOR_ROWS_PER_AXIS, _POOLED_ROWS = 2.0, 0.5, 3.0
 _PARENT_SHARE = 0.3
-_PRIOR_CHOICES = 2.0
+_PRIOR_CHOICES, _TABLE_SHARE = 0.5, 0.2
 _SPLIT = 0.7  # standard deviations to each side
 _LEAST_VARIANCE = 1e-10
 _FEWEST_ROWS, _ROWS_PER_COMPONENT = 2000, 250
@@ -98,7 +98,8 @@ def _maximised(task: Task, sums: Sums, parents: Students) -> Students:
         strength = _PRIOR_ROWS + _PRIOR_ROWS_PER_AXIS * dimension
         scatters = (squares + strength * prior) / (masses + strength)
         scatters = _with_ridge(scatters, task.ridge / (masses + strength))
-    tallies = sums.tallies + _PRIOR_CHOICES * (np.exp(parents.log_shares) + task.shares) / 2
+    usual = (1 - _TABLE_SHARE) * np.exp(parents.log_shares) + _TABLE_SHARE * task.shares
+    tallies = sums.tallies + _PRIOR_CHOICES * usual
     log_shares = np.log(tallies / (sums.masses[:, None] + _PRIOR_CHOICES))
     return Students(np.log(weights), parents.freedoms, means, scatters + floor, log_shares)
 

@@ -27,6 +27,11 @@ class Layout(NamedTuple):
         spans = map(range, ends[:-1], ends[1:])
         return {axis: span for axis, span in enumerate(spans) if span}
 
+    @property
+    def unmatched(self) -> "Layout":
+        """With the margins that the mixture has by itself."""
+        return Layout(tuple(coding._replace(match=None) for coding in self.codings))
+
     def encode(self, points: Floats) -> tuple[Rows, Floats]:
         """Finite points as rows of the mixture, and what each column adds to the log-density."""
         lines = np.ascontiguousarray(points.T)

@@ -8,9 +8,11 @@ from parzen.compiled.jit import Floats
 from parzen.densities.automatic.line import restore_line
 from parzen.densities.automatic.table.coding import Choices, Coding, Heaps
 from parzen.densities.automatic.table.frames import Frame
+from parzen.densities.automatic.table.match import Match
 from parzen.densities.automatic.table.model import Layout, Model
 from parzen.densities.automatic.table.warp import Warp
 from parzen.densities.storage import State
+from parzen.engine.log_linear import LogLinear
 from parzen.engine.students import Students
 
 
@@ -22,6 +24,8 @@ def saved(size: float, model: Model, frame: Frame) -> tuple[dict[str, Any], dict
         for name in ("choices", "heaps", "warp"):
             if part := getattr(coding, name):
                 own[name] = np.array(part, np.float64)
+        for name, curve in coding.match._asdict().items() if coding.match else ():
+            own[name] = np.array([curve.nodes, curve.logs])
         arrays |= {f"{axis}/{name}": array for name, array in own.items()}
     settings = {"size": size, "frame": frame, "codings": codings}
     # An array with no entries has no bytes to store.
@@ -57,4 +61,12 @@ def _coding(state: State, axis: int, settings: Any, unit: float, unseen: float) 
     if choices and not choices.slots.min() >= 0:
         raise ValueError("its arrays do not match")
     findings = restore_line(settings, own).findings
-    return Coding(findings, unit, unseen, choices, heaps, warp)
+    match = Match(*(_curve(own[name]) for name in Match._fields)) if "values" in own else None
+    return Coding(findings, unit, unseen, choices, heaps, warp, match)
+
+
+def _curve(table: Floats) -> LogLinear:
+    nodes, logs = table
+    if nodes.ndim != 1 or len(nodes) < 2:
+        raise ValueError("its arrays do not match")
+    return LogLinear(nodes, logs)

@@ -80,7 +80,8 @@ class Warp(NamedTuple):
         mean = float(np.average(bent, weights=weights))
         reach = float(np.abs(bent - mean).max())
         variance = np.average(np.square((bent - mean) / reach), weights=weights)
-        return self._replace(mean=mean, deviation=reach * math.sqrt(variance))
+        unit = self.deviation
+        return self._replace(mean=unit * mean, deviation=unit * reach * math.sqrt(variance))
 
 
 def warps_for(x: Floats, weights: Floats, low: float, high: float, scale: str) -> list[Warp]:
@@ -104,7 +105,8 @@ def warps_for(x: Floats, weights: Floats, low: float, high: float, scale: str) -
     tamed = x.clip(start - (end - start), end + (end - start))
     layers = _LAYERS if math.isfinite(low) or math.isfinite(high) else _LAYERS[:1]
     warps = [
-        Warp(centre, width, first, last, low, high, logarithmic).standardised(tamed, weights)
+        Warp(centre, width, first, last, low, high, logarithmic, 0.0, 1.0 if width else spread)
         for centre, width, logarithmic in shapes
     ]
+    warps = [warp.standardised(tamed, weights) for warp in warps]
     return [warp._replace(layer=layer) for warp in warps for layer in layers]
