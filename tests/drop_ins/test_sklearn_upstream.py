@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:X has a latitude beyond a pole")
 
 
 def difference_tested(name, parameters):
-    """Why a test must fail, if it asserts one of the faults that docs/drop-ins.md lists."""
+    """Why a test must fail, if it asserts one of the faults that docs/moving.md lists."""
     if parameters.get("bandwidth") in ("scott", "silverman"):
         return "expects a rule to ignore the data's scale", AssertionError
     if name == "test_kernel_density_sampling":
