@@ -212,3 +212,21 @@ def test_draws_keep_unused_categories_and_plain_dates(frame, tmp_path):
     draws = pz.load(tmp_path / "table").sample(5, rng=0)
     assert draws.dtypes.equals(table.dtypes)
     assert type(draws.day[0]) is type(table.day[0])
+
+
+def test_rounding_error_does_not_push_a_value_past_its_bound():
+    rng = np.random.default_rng(0)
+    years = np.c_[rng.integers(19, size=2000), rng.normal(size=2000)]
+    np.testing.assert_allclose(
+        pz.density(1e-9 * years).logpdf(1e-9 * years) + 2 * np.log(1e-9),
+        pz.density(years).logpdf(years),
+        atol=0.05,
+    )
+
+
+def test_the_density_keeps_falling_towards_a_distant_bound():
+    rng = np.random.default_rng(0)
+    first = rng.normal(10, 1, 1000)
+    density = pz.density(np.c_[first, first + rng.normal(0, 0.01, 1000)])
+    near = np.geomspace(1e-6, 5, 50)
+    assert (np.diff(density.logpdf(np.c_[near, near])) > 0).all()

@@ -63,8 +63,11 @@ class Coding(NamedTuple):
     def encode(self, x: Floats) -> tuple[Floats, Floats, Floats]:
         """Places and slots, NaN where there is none, and what each adds to the log-density."""
         places, slots, logs = np.full(len(x), np.nan), np.full(len(x), np.nan), np.zeros(len(x))
-        _, low, high, periodic, *_ = self.findings
+        lattice, low, high, periodic, *_ = self.findings
         x = self.folded(x, low)
+        if lattice:  # a value on a bound may be a hair past it
+            inside = x.clip(low, high)
+            x = np.where(self.matches(x, inside), inside, x)
         if self.warp:
             places, logs = self.smooth(x)
             if self.heaps:

@@ -12,6 +12,7 @@ _FARTHEST = 1e60
 _OFFSETS = (0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 1.0, 3.0)
 _WIDTHS = (0.25, 0.5, 1.0, 2.0)
 _LAYERS = (1.0, 0.3)
+_ROWS_FOR_A_THIN_TAIL = 500
 
 
 class Warp(NamedTuple):
@@ -29,6 +30,8 @@ class Warp(NamedTuple):
     mean: float = 0.0
     deviation: float = 1.0
     layer: float = 1.0
+    reach: float = math.inf
+    """A wall that is farther than this from the data has no layer, and cuts the tail off."""
 
     def forward(self, x: Floats) -> tuple[Floats, Floats]:
         """The places, and the logarithm of the map's slope there."""
@@ -61,7 +64,8 @@ class Warp(NamedTuple):
 
     def _walls(self) -> Floats:
         walls = np.array([self.low, self.high])
-        return np.where(np.isinf(walls), walls, self._bent(walls)[0])
+        near = np.abs(walls - [self.first, self.last]) < self.reach
+        return np.where(near, self._bent(walls)[0], [-math.inf, math.inf])
 
     def _bent(self, x: Floats) -> tuple[Floats, Floats]:
         with np.errstate(over="ignore"):
@@ -103,10 +107,12 @@ def warps_for(x: Floats, weights: Floats, low: float, high: float, scale: str) -
         shapes += [(edge - each * gap, each * abs(gap) / 2, True) for each in _OFFSETS[::-1]]
     # A wild value has no say in the standard deviation.
     tamed = x.clip(start - (end - start), end + (end - start))
-    layers = _LAYERS if math.isfinite(low) or math.isfinite(high) else _LAYERS[:1]
     warps = [
         Warp(centre, width, first, last, low, high, logarithmic, 0.0, 1.0 if width else spread)
         for centre, width, logarithmic in shapes
     ]
     warps = [warp.standardised(tamed, weights) for warp in warps]
-    return [warp._replace(layer=layer) for warp in warps for layer in layers]
+    # In a layer the far tail piles up, which would make an impossible 0 look almost ordinary.
+    reach = spread if weights.sum() >= _ROWS_FOR_A_THIN_TAIL else math.inf
+    layers = _LAYERS if min(first - low, high - last) < reach else _LAYERS[:1]
+    return [warp._replace(layer=layer, reach=reach) for warp in warps for layer in layers]
