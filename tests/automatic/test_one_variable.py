@@ -110,6 +110,16 @@ def test_leave_one_out_is_close_to_refitting():
     assert d.leave_one_out()[-1] < d.logpdf(25) - 3
 
 
+@pytest.mark.parametrize("decimals", [1, 12])
+def test_a_saved_fit_scores_a_point_mass_as_leave_one_out_does(decimals, tmp_path):
+    d = pz.density(np.r_[np.zeros(400), np.exp(NORMAL / 4).round(decimals)])
+    d.save(tmp_path / "saved")
+    at_zero, elsewhere, missing = pz.load(tmp_path / "saved").score([0, 1.1, np.nan])
+    assert at_zero == pytest.approx(d.leave_one_out()[0], abs=0.01)
+    assert elsewhere == pytest.approx(d.logpdf(1.1))
+    assert np.isnan(missing)
+
+
 def test_clock_time_wraps():
     hours = (23 + RNG.vonmises(0, 2, 2000) * 12 / np.pi) % 24
     d = pz.density(hours, period=24)

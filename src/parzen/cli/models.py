@@ -16,7 +16,6 @@ from parzen.cli.terminal import progress, summary
 from parzen.compiled.jit import Floats
 from parzen.data.files import Table
 from parzen.data.tables import table_of
-from parzen.densities.automatic.estimate import Automatic
 
 if TYPE_CHECKING:
     from parzen import Density
@@ -87,24 +86,9 @@ def score_rows(model: "Density", table: Table, names: list[str], notes: list[str
         found = table.find_all(names or wanted)
     except ValueError as error:
         raise ValueError(f"the model has the columns {wanted}, but {error}") from error
-    is_text = [any(isinstance(level, str) for level in c.levels) for c in model._columns]
+    is_text = [any(isinstance(level, str) for level in levels) for levels in model.categories]
     frame = read_like(table, dict(zip(found, is_text, strict=True)), notes)
     note_gaps(frame, "have no score", notes)
     points = dict(zip(model.names or wanted, frame, strict=True))
     with progress("scoring"):
-        return _with_point_masses(model, points, model.logpdf(points))
-
-
-def _with_point_masses(model: Any, points: dict[Any, pl.Series], logs: Floats) -> Floats:
-    """For one variable `logpdf` is the continuous part, under which a common 0 would look rare."""
-    if not isinstance(model, Automatic) or not model.atoms:
-        return logs
-    width = model.step
-    if width is None:
-        width = np.median(np.diff(np.unique(model.sample(min(model.n, 10**6), rng=0))))
-    if isinstance(width, np.timedelta64):
-        width = width / np.timedelta64(1, "s")
-    (column,) = points.values()
-    with np.errstate(divide="ignore"):
-        spread = np.log(model.prob(points) / width)
-    return np.where(np.isin(column.to_numpy(), np.array(list(model.atoms))), spread, logs)
+        return np.asarray(model.score(points))

@@ -67,6 +67,11 @@ class Density(ABC):
         """The names of the variables, if the data had any."""
         return None if self._columns[0].name is None else tuple(c.name for c in self._columns)
 
+    @property
+    def categories(self) -> tuple[tuple[Hashable, ...], ...]:
+        """The categories of each variable; none for numbers and times."""
+        return tuple(tuple(column.levels) for column in self._columns)
+
     def logpdf(self, points: Any) -> Any:
         """The natural logarithm of the density at each point.
 
@@ -78,6 +83,10 @@ class Density(ABC):
             return for_each_row(points, self._logpdf_later())
         queries, shape = queries_of(points, self._columns, "points")
         return self._logpdf(queries).reshape(shape)[()]
+
+    def score(self, points: Any) -> Any:
+        """How usual each row is. It is `logpdf`, unless that leaves out point masses."""
+        return self.logpdf(points)
 
     def pdf(self, points: Any) -> Any:
         """The density at each point. See `logpdf`, which does not underflow."""

@@ -58,6 +58,12 @@ class Automatic(Readings, Density):
         out = self._atom_shares(x) + self._share * self._line.chances(x)
         return np.where(np.isnan(queries[:, 0]), np.nan, out).reshape(shape)[()]
 
+    def score(self, points: Any) -> Any:
+        """`logpdf`, with each point mass spread over one step as in `leave_one_out`."""
+        queries, shape = queries_of(points, self._columns, "points")
+        x = queries[:, 0]
+        return self._line.scores(self._line.logpdf(x), self._atom_shares(x)).reshape(shape)[()]
+
     def outline(self) -> "Automatic":
         """The column's shape as a density with no atoms, which is what `modes` and plots show.
 

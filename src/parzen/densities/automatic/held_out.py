@@ -60,6 +60,4 @@ def held_out(line: Line, sample: Sample, wishes: Wishes, atom_shares: Floats) ->
             logs[rows] = fit_remainder(findings, Remainder(others, ends), wishes.scale).logpdf(
                 x[rows]
             )
-    spread = bulk.step or float(np.median(np.diff(bulk.values)))
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.logaddexp(logs + math.log(line.share), np.log(on_atoms / spread)))
+    return line.scores(logs, on_atoms)

@@ -27,6 +27,8 @@ class Line(NamedTuple):
     """Where heaps or a half step at a bound hide the shape, a curve without them, and its rows."""
     influence: tuple[Floats, Floats] | None = None
     """Edges of cells, and how much one row in each raises the log-density. It is not saved."""
+    unit: float = 1.0
+    """The length over which scores spread a point mass: the step, or the typical gap."""
 
     @property
     def share(self) -> float:
@@ -76,6 +78,12 @@ class Line(NamedTuple):
             logs[beyond] = np.where(possible, logs[beyond] - drops, -np.inf)
         return logs
 
+    def scores(self, logs: Floats, atom_shares: Floats) -> Floats:
+        """Log-densities of the curve by itself, with each value's point mass added to them."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            spread = np.log(atom_shares / self.unit)
+            return np.asarray(np.logaddexp(logs + math.log(self.share), spread))
+
     def rounded(self, x: Floats) -> Floats:
         """Values of the continuous part as they would be recorded."""
         if (lattice := self.findings.lattice) is None:
@@ -117,6 +125,7 @@ class Line(NamedTuple):
             "periodic": periodic,
             "size": self.size,
             "logarithmic": self.logarithmic,
+            "unit": self.unit,
         }
         arrays = {"bounds": np.array([low, high, *certain]), "atoms": atoms, "shares": shares}
         if self.curve:
@@ -145,6 +154,7 @@ def restore_line(settings: dict[str, Any], arrays: dict[str, Floats]) -> Line:
     periodic = bool(settings["periodic"])
     findings = Findings(lattice, low, high, periodic, atoms, shares, (first, last))
     line = Line(findings, curve, float(settings["size"]), bool(settings["logarithmic"]))
+    line = line._replace(unit=float(settings["unit"]))
     return line._replace(outline=(outline, float(settings["outline_size"]))) if outline else line
 
 

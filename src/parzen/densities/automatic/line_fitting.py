@@ -18,6 +18,7 @@ _SKEWED = 1.2  # one tail's length over the other's
 _VERY_SKEWED = 5.0  # from which normals do not help, and a log scale is worth a mention
 _MANY_ATOMS = 8
 _MOST_HEAPS = 100_000
+_MOST_GAPS = 4096
 _LEAST_HEAP = 0.5  # rows expected
 
 
@@ -117,7 +118,12 @@ def fit_remainder(findings: Findings, remainder: Remainder, scale: str) -> Line:
         nodes, logs = -nodes[::-1], logs[::-1]
     logarithmic = scale == "log" or bool(fit.logarithmic and skewed)
     curve, influence = drawing.normalised(nodes, logs), (cells.edges, fit.leverages)
-    return Line(findings, curve, bulk.size, logarithmic, outline, influence)
+    return Line(findings, curve, bulk.size, logarithmic, outline, influence, _unit(bulk))
+
+
+def _unit(bulk: Bulk) -> float:
+    values, stride = bulk.values, 1 + len(bulk.values) // _MOST_GAPS
+    return bulk.step or float(np.median(values[1::stride] - values[:-1:stride]))
 
 
 def _with_whole_end_steps(cells: Cells, step: float) -> tuple[Cells, list[bool]]:
@@ -151,7 +157,9 @@ def _fit_cycle(findings: Findings, bulk: Bulk) -> Line:
     logs = np.asarray(np.interp(cut, nodes, logs))
     logs[0] = logs[-1] = logs[0 if start < low else -1]
     influence = tiled.edges, np.tile(fit.leverages[count:-count], 3)
-    return Line(findings, drawing.normalised(cut, logs), bulk.size, influence=influence)
+    return Line(
+        findings, drawing.normalised(cut, logs), bulk.size, influence=influence, unit=_unit(bulk)
+    )
 
 
 def _log_origin(cells: Cells, remainder: Remainder, forced: bool) -> float | None:

@@ -33,7 +33,7 @@ def line_of(model: Model, size: float) -> Line:
     order = np.argsort(atoms)
     order = order[shares[order] > 0]
     findings = coding.findings._replace(atoms=atoms[order], shares=shares[order])
-    return Line(findings, curve, size * rest, coding.line.logarithmic)
+    return Line(findings, curve, size * rest, coding.line.logarithmic, unit=coding.unit)
 
 
 def curve_of_places(model: Model) -> LogLinear:
