@@ -214,9 +214,10 @@ def test_draws_keep_unused_categories_and_plain_dates(frame, tmp_path):
     assert type(draws.day[0]) is type(table.day[0])
 
 
-def test_rounding_error_does_not_push_a_value_past_its_bound():
+@pytest.mark.parametrize("heaps", [[], [8, 12, 16, 18]])
+def test_rounding_error_does_not_move_a_value_off_its_bound(heaps):
     rng = np.random.default_rng(0)
-    years = np.c_[rng.integers(19, size=2000), rng.normal(size=2000)]
+    years = np.c_[rng.choice([*range(19), *heaps * 5], 2000), rng.normal(size=2000)]
     np.testing.assert_allclose(
         pz.density(1e-9 * years).logpdf(1e-9 * years) + 2 * np.log(1e-9),
         pz.density(years).logpdf(years),

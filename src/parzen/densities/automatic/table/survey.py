@@ -37,7 +37,7 @@ def survey(sample: Sample, axis: int, wishes: Wishes) -> Coding:
     if remainder is None:
         return coding._replace(choices=_choices(atoms, shares * sample.size))
 
-    inner = (atoms > values[0]) & (atoms < values[-1])
+    inner = ~(coding.matches(values[:1], atoms) | coding.matches(values[-1:], atoms))
     heaped = inner & (inner.sum() >= _LEAST_HEAPS)
     chosen = ~heaped & ((shares >= _LEAST_ATOM) | (wishes.atoms is not None))
     few = len(values) <= min(_FEW_VALUES, rows.sum() / _ROWS_EACH) and wishes == Wishes()
