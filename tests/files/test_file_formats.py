@@ -148,3 +148,9 @@ def test_text_stays_text_in_spreadsheets():
 def test_a_table_too_long_for_a_sheet_is_refused():
     with pytest.raises(ValueError, match="a sheet holds"):
         encode_table(pl.DataFrame({"x": np.zeros(2**20)}), ".xlsx")
+
+
+def test_times_are_written_as_spreadsheets_read_them():
+    times = pl.Series("at", ["2024-01-31 15:30:00", "2024-01-31 15:30:00.25"]).str.to_datetime()
+    lines = encode_table(times.to_frame(), ".csv").decode().splitlines()
+    assert lines == ["at", "2024-01-31 15:30:00", "2024-01-31 15:30:00.250"]

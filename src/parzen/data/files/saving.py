@@ -38,7 +38,9 @@ def encode_table(table: pl.DataFrame, extension: str) -> bytes:
         _write_sheet(table, content)
     else:
         names = pl.select(_inert(pl.lit(pl.Series(table.columns)))).to_series()
-        table = table.with_columns(_inert(pl.col(pl.String)))
+        # Spreadsheets take a time with a T in it for text.
+        times = pl.selectors.datetime(time_zone=None).dt.to_string("%F %T%.f")
+        table = table.with_columns(_inert(pl.col(pl.String)), times)
         table.columns = names.to_list()
         table.write_csv(content, separator="\t" if extension == ".tsv" else ",")
     return content.getvalue()
