@@ -225,7 +225,7 @@ def test_a_grid_holds_the_density_and_resolves_the_bulk_beside_an_outlier():
 def test_a_plot_frames_the_bulk(d):
     ax = pz.knn(np.r_[normal(1000, d), [[1e6] * d]]).plot(Figure().subplots())
     assert 4 < np.ptp(ax.get_xlim()) < 20
-    assert "out of view" in ax.get_title("right")
+    assert "out of view" in ax.child_axes[0].get_xlabel()
     assert ax.collections
 
 

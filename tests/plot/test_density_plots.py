@@ -14,7 +14,7 @@ def test_curve_draws_the_density(ax):
     points, heights = ax.lines[0].get_data()
     np.testing.assert_allclose(heights, norm.pdf(points, 3, 2), atol=1e-4)
     assert (ax.get_xlabel(), ax.get_ylabel(), ax.get_ylim()[0]) == ("mass", "density", 0)
-    assert ax.get_title("right") == ""
+    assert not ax.child_axes
 
 
 def test_a_far_outlier_is_out_of_view_and_noted(ax):
@@ -22,7 +22,7 @@ def test_a_far_outlier_is_out_of_view_and_noted(ax):
     low, high = ax.get_xlim()
     assert -1 < low < -0.1
     assert 1.1 < high < 2
-    assert ax.get_title("right").startswith("1% of the mass")
+    assert ax.child_axes[0].get_xlabel().startswith("1% of the mass")
 
 
 def test_a_pole_runs_off_the_top(ax):
@@ -52,7 +52,7 @@ def test_contours_beside_a_far_outlier(ax):
     contour(density, ax)
     assert -6 < ax.get_xlim()[0] < ax.get_xlim()[1] < 6
     assert len(ax.get_legend().get_texts()) == 4
-    assert ax.get_title("right").startswith("1")
+    assert ax.child_axes[0].get_xlabel().startswith("1")
 
 
 def test_dollar_signs_are_not_mathematics(ax):

@@ -16,7 +16,7 @@ def test_numbers_are_stems_and_a_far_outlier_is_noted():
     ax = drawn(pz.pmf({"year": [2001, 2003, 9999]}, counts=[33, 66, 1]))
     assert ax.lines[0].get_xydata().round(9).tolist() == [[2001, 0.33], [2003, 0.66]]
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("year", "probability")
-    assert ax.get_title("right").startswith("1% of the mass")
+    assert ax.child_axes[0].get_xlabel().startswith("1% of the mass")
 
 
 def test_categories_are_bars_with_plain_labels():

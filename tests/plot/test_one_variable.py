@@ -190,7 +190,7 @@ def test_counts_equal_repeats_and_a_zero_weight_drops_the_row(draw):
     assert {*map(tuple, marks(counted).round(4))} == {*map(tuple, marks(repeated).round(4))}
     weighted = draw(np.r_[x, 1e3], new_axes(), weights=np.r_[np.ones(60), 0])
     np.testing.assert_allclose(marks(weighted), marks(draw(x, new_axes())), atol=1e-9)
-    assert weighted.get_title("right") == ""
+    assert not weighted.child_axes
 
 
 @pytest.mark.parametrize("draw", PLOTS)
@@ -202,8 +202,8 @@ def test_awkward_groups_keep_their_text_and_say_what_is_left_out(draw, ax):
     texts = [text.get_text() for text in ax.figure.findobj(Text)]
     for wanted in (r"$\frac$", r"$\sqrt$", r"$\by$", "_long", "n = 1"):
         assert any(wanted in text for text in texts)
-    assert ax.get_title("right").startswith("0.51% of the")
-    assert ax.get_title("right").endswith("2 missing")
+    assert ax.child_axes[0].get_xlabel().startswith("0.51% of the")
+    assert ax.child_axes[0].get_xlabel().endswith("2 missing")
 
 
 def test_the_style_is_followed_and_the_default_is_safe(iris):

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from parzen.plot.style import ELASTIC
+
 _MOST_PANELS = 64
 
 
@@ -31,6 +33,7 @@ def draw_figure(
     fill: Callable[[Figure], object], inches: tuple[float, float], extension: str, notes: list[str]
 ) -> bytes:
     figure = Figure(figsize=inches, layout="constrained")
+    figure.set_gid(ELASTIC)
     fill(figure)
     content = io.BytesIO()
     with warnings.catch_warnings(record=True) as caught:

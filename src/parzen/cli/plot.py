@@ -10,6 +10,12 @@ from parzen.cli import output as destination
 from parzen.cli.source import Columns, Counts, Source, Weights, reads_table
 
 Kind = Literal["curve", "hist", "box", "violin", "rug", "contour", "pairs", "stars"]
+_FEW_VALUES = 8
+
+
+def _has_few_values(column: Any) -> bool:
+    """Such as ratings, between which a curve would show values that cannot occur."""
+    return bool(1 < column.drop_nulls().n_unique() <= min(_FEW_VALUES, column.count() / 2))
 
 
 @reads_table
@@ -35,8 +41,9 @@ def plot(
 ) -> None:
     """Draw the distribution of columns.
 
-    By default one COLUMN gives a curve, two give contours and more give every pair. With no
-    COLUMN, each numeric column gets a panel. Without -o, PNG goes to a pipe.
+    By default one COLUMN gives a curve, or bars if it has few values; two give contours and more
+    give every pair. With no COLUMN, each numeric column gets a panel. Without -o, PNG goes to a
+    pipe.
     """
     from functools import partial
 
@@ -49,6 +56,7 @@ def plot(
     if output in (None, "-") and sys.stdout.isatty():
         raise ValueError("a terminal cannot show the picture; add -o plot.png")
     named = len(columns or ())
+    is_open = kind is None
     kind = kind or ("curve" if named < 2 else "contour" if named == 2 else "pairs")
     if kind == "contour" and named != 2:
         raise ValueError("--kind contour shows two columns; name two, or use --kind pairs")
@@ -65,6 +73,8 @@ def plot(
     def show(data: Any, canvas: Any) -> None:
         if kind == "stars":
             parzen.plot.stars(data, canvas, labels=groups, **inputs.masses)
+        elif is_open and not is_joint and is_measured(data) and _has_few_values(data):
+            parzen.plot.hist(data, canvas, by=groups, scale=scale, **inputs.masses)
         elif is_joint or is_measured(data):
             getattr(parzen.plot, kind)(data, canvas, by=groups, scale=scale, **inputs.masses)
         else:

@@ -11,11 +11,12 @@ from parzen.densities.sketch.boxes import box_summary
 from parzen.densities.sketch.groups import Choice
 from parzen.densities.sketch.profiles import Profile, violin_profile
 from parzen.densities.sketch.series import Series, variable_of
-from parzen.plot.frame import current
+from parzen.plot.frame import current, inches_of
 from parzen.plot.lanes import Lanes
 from parzen.plot.style import backing, ink, paper, percent, soft_ink
 
-_MOST_LABELLED, _LEAST_LABELLED = 6, 0.03
+_LEAST_LABELLED = 0.03
+_LABEL = (0.4, 0.16)  # inches
 _MOST_LABELS = 30
 
 
@@ -128,11 +129,16 @@ def _shape(lanes: Lanes, left: Any, right: Any, along: Any, colour: Any) -> None
 def _bars(
     lanes: Lanes, profile: Profile, middle: float, wings: Any, colour: Any, is_labelled: bool
 ) -> None:
-    for atom, share in zip(profile.atoms, profile.shares, strict=True):
+    ruler, inches = lanes.side.ruler, inches_of(lanes.ax)
+    room = np.ptp(ruler.even(lanes.side.window)) * (_LABEL / inches)[1 - lanes.horizontal]
+    labelled: list[Any] = []
+    for share, atom in sorted(zip(profile.shares, profile.atoms, strict=True), reverse=True):
         ends = middle + wings * share
         lanes.line(ends, atom, color=colour, linewidth=5)
-        if not (is_labelled and len(profile.atoms) <= _MOST_LABELLED and share >= _LEAST_LABELLED):
+        is_clear = all(abs(ruler.even(atom) - other) >= room for other in labelled)
+        if not (is_labelled and is_clear and share >= _LEAST_LABELLED):
             continue
+        labelled.append(ruler.even(atom))
         sign, (x, y) = np.sign(wings[1]), lanes.xy(ends[1], atom)
         shift, ha, va = (3 * sign, 0), "left" if sign > 0 else "right", "center"
         if lanes.horizontal:

@@ -16,7 +16,7 @@ from parzen.densities.sketch.planes import Plane, Scatter, fitted_view, is_plain
 from parzen.densities.sketch.ruler import Ruler
 from parzen.plot.frame import Side, current, inches_of, note
 from parzen.plot.keys import Key, name_of
-from parzen.plot.style import BESIDE, MARKERS, colours, legend, percent
+from parzen.plot.style import BESIDE, MARKERS, group_colours, legend, percent
 
 SHARES, GROUP_SHARES = (0.25, 0.5, 0.75, 0.95), (0.5, 0.9)
 
@@ -68,7 +68,7 @@ def contour(
         rulers, windows = scatter.rulers, scatter.windows
     ax = current(ax)
     sides = [*map(Side, (ax.xaxis, ax.yaxis), rulers, windows)]
-    shades = colours(ax, max(planes) + 1, color)
+    shades = group_colours(ax, scatter.rows.labels if scatter else [()], color)
     keys = draw_planes(sides, planes, shades)
     if scatter and by is not None:
         enclosed = " and ".join(map(percent, sorted(shares)))

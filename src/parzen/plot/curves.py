@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from parzen.data.sample import Sample
-from parzen.densities.density import Density
+from parzen.densities.density import Density, check_share
 from parzen.densities.discrete import Discrete
 from parzen.densities.kde.estimate import KernelDensity
 from parzen.densities.kde.fitting import kde
@@ -16,7 +16,7 @@ from parzen.densities.sketch.series import Series, variable_of
 from parzen.densities.sketch.view import curve_view, top_below_a_pole
 from parzen.plot.frame import Side, current, fitted_to, note, scale_on
 from parzen.plot.keys import Key, few_dots, finish, stem_ceiling
-from parzen.plot.style import colours, dashes, percent
+from parzen.plot.style import dashes, group_colours, percent
 
 _MOST_SHADED = 4
 
@@ -58,19 +58,21 @@ def curve(
         As for `Density.grid`. With no `limits`, far outliers are left out of view, and a note
         gives their share. A density that is infinite at an end runs off the top.
     color, label
-        A colour in place of the style's next, and a name for `ax.legend()`.
+        A colour or a list of them in place of the style's next, and a name for `ax.legend()`.
     """
     if isinstance(data, Discrete):
         raise ValueError("this plot needs a smooth density, not a discrete one; use masses")
-    if band is not None and scale == "auto":
-        scale = "linear"
+    if band is not None:
+        check_share(band, "band")
+        scale = "linear" if scale == "auto" else scale
     ax = current(ax)
     variable = variable_of(data, Choice(column, (by,), weights, counts), scale_on(ax.xaxis, scale))
     variable = fitted_to(ax.xaxis, variable)
     densities = [series.density() if band is None else _kde(series) for series in variable.series]
     window, hidden = curve_view(variable, densities, limits)
     profiles = [profile_of(density, variable.ruler, window, size) for density in densities]
-    side, shades = Side(ax.xaxis, variable.ruler, window), colours(ax, len(profiles), color)
+    side = Side(ax.xaxis, variable.ruler, window)
+    shades = group_colours(ax, [series.label for series in variable.series], color)
     marks, bands = [], list[Key]()
     each = zip(variable.series, densities, profiles, shades, dashes(shades), strict=True)
     for series, density, profile, colour, style in each:

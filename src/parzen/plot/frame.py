@@ -13,8 +13,9 @@ from parzen.compiled.jit import Floats
 from parzen.densities.sketch.ruler import SECONDS, Ruler, Window
 from parzen.densities.sketch.series import Variable
 from parzen.densities.wording import joined
-from parzen.plot.style import LITERAL, percent, plain_text
+from parzen.plot.style import ELASTIC, LITERAL, percent, plain_text
 
+_NOTE = "note"
 _DAY = 86_400
 _LETTERS_PER_INCH = 14
 _CALENDAR = np.array(["0001-01-02", "9999-12-30"], "datetime64[s]").astype(np.int64)
@@ -31,7 +32,9 @@ def current(ax: Axes | None) -> Axes:
         )
     from matplotlib import pyplot
 
-    return pyplot.gca() if pyplot.get_fignums() else pyplot.figure(layout="constrained").gca()
+    if not pyplot.get_fignums():
+        pyplot.figure(layout="constrained").set_gid(ELASTIC)
+    return pyplot.gca()
 
 
 def inches_of(ax: Axes) -> Floats:
@@ -181,4 +184,14 @@ def note(
     if text := joined(parts, "; "):
         if len(text) > _LETTERS_PER_INCH * inches_of(ax)[0]:
             text = text.replace("; ", ";\n")
-        ax.set_title(text, loc="right", size="small", usetex=False)
+        _top_edge(ax).set_xlabel(text, loc="right", size="small", labelpad=3, usetex=False)
+
+
+def _top_edge(ax: Axes) -> Axes:
+    """Matplotlib lifts the user's title above the label of such an axes, but not above a text."""
+    for child in ax.child_axes:
+        if child.get_label() == _NOTE:
+            return cast(Axes, child)
+    edge = ax.inset_axes((0, 1, 1, 1e-9), label=_NOTE, frameon=False, xticks=[], yticks=[])
+    edge.xaxis.set_label_position("top")
+    return edge

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
+from parzen.densities.density import check_share
 from parzen.densities.histogram.estimate import Histogram
 from parzen.densities.sketch.bars import Bars, bars_of, bars_view
 from parzen.densities.sketch.groups import Choice
@@ -15,7 +16,7 @@ from parzen.densities.sketch.series import variable_of
 from parzen.plot.curves import trace_out
 from parzen.plot.frame import Side, current, fitted_to, note, scale_on
 from parzen.plot.keys import Key, few_dots, finish
-from parzen.plot.style import colours, dashes, ink, paper, percent
+from parzen.plot.style import colours, dashes, group_colours, ink, paper, percent
 
 _MOST_PARTED = 80
 
@@ -46,6 +47,8 @@ def hist(
     on each bar. A 2-D `histogram` is drawn as shaded cells.
     `polygon` draws the frequency polygon instead. The rest is as for `curve`.
     """
+    level = 0.95 if errors is None else errors
+    check_share(level, "errors")
     if isinstance(data, Histogram) and data.dimension == 2:
         return _cells(data, current(ax), color)
     if scale == "auto" and (np.ndim(bins) or width is not None or origin is not None):
@@ -55,10 +58,10 @@ def hist(
     variable = fitted_to(ax.xaxis, variable)
     ruler = variable.ruler
     window = ruler.limited(ruler.window(variable.ordered), limits)
-    level = 0.95 if errors is None else errors
     found = bars_of(variable, window, level, bins=bins, width=width, origin=origin)
     window = ruler.limited(bars_view(found, ruler, window), limits)
-    side, shades = Side(ax.xaxis, ruler, window), colours(ax, len(found), color)
+    side = Side(ax.xaxis, ruler, window)
+    shades = group_colours(ax, [series.label for series in variable.series], color)
     marks, keys = [], list[Key]()
     for series, bars, colour, style in zip(
         variable.series, found, shades, dashes(shades), strict=True

@@ -12,7 +12,7 @@ from parzen.plot.style import BESIDE, backing, ink, legend, paper, percent, plai
 
 Key = tuple[Any, str]
 
-_MOST_INSIDE = 4
+_MOST_INSIDE, _KEY_INCHES = 4, 0.18
 _MOST_LABELLED = 4
 
 
@@ -50,7 +50,8 @@ def finish(
         ax.set_ylim(0, 2 * top)
     placing = BESIDE if len(keys) > _MOST_INSIDE else {}
     if keys and not placing:
-        ax.set_ymargin(0.05 + 0.08 * len(keys))
+        taken = min(_KEY_INCHES * (len(keys) + 1.5) / inches_of(ax)[1], 0.5)
+        ax.set_ymargin(taken / (1 - taken))
     legend(ax, keys, next(iter(variable.titles), None), **placing)
     ax.set_ylabel(side.density_label)
 

@@ -14,7 +14,7 @@ from parzen.densities.sketch.ruler import share_outside
 from parzen.densities.sketch.series import Series, Variable
 from parzen.plot.frame import Side, inches_of, note
 from parzen.plot.keys import name_of
-from parzen.plot.style import BESIDE, LITERAL, colours, legend, plain_text, wrapped
+from parzen.plot.style import BESIDE, LITERAL, colours, grow, legend, plain_text, wrapped
 
 _REACH = 3.0  # outliers are part of these pictures, so more of them stay in view
 _LETTER, _LINE = 0.62, 1.2  # of the font's size
@@ -43,9 +43,14 @@ class Lanes:
             len(text) for name, size in self._texts for text in (name, *size.split(" + "))
         )
         self._font = FontProperties(size=rcParams["xtick.labelsize"]).get_size_in_points()
-        self._room = 72 * inches_of(ax) / self._font / (_LETTER, _LINE)
-        crowded = (longest + 1) * len(self._lanes) > self._room[0]
-        self.horizontal = bool(crowded if horizontal is None else horizontal)
+        letter, line = np.multiply((_LETTER, _LINE), self._font / 72)
+        short = (longest + 1) * len(self._lanes) * letter - inches_of(ax)[0]
+        self.horizontal = bool(short > 0 if horizontal is None else horizontal)
+        if self.horizontal:
+            grow(ax, taller=1.5 * line * len(labels) - inches_of(ax)[1])
+        else:
+            grow(ax, wider=short)
+        self._lines = inches_of(ax)[1] / line
         window = ruler.limited(ruler.window(variable.ordered, _REACH), limits)
         self.side = Side(ax.xaxis if self.horizontal else ax.yaxis, ruler, window)
         self._margin = 0.05 * (limits is None)
@@ -91,7 +96,7 @@ class Lanes:
     def finish(self) -> Axes:
         ax, variable, count = self.ax, self.variable, len(self._lanes)
         axis = ax.yaxis if self.horizontal else ax.xaxis
-        lines = self._room[1] / count if self.horizontal else 4
+        lines = self._lines / count if self.horizontal else 4
         texts = [
             "\n".join([*wrapped(name, int(lines) - 1), size])
             if lines >= 2

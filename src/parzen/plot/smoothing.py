@@ -97,11 +97,6 @@ def compare(
         rug(ax=ax, jitter=False, **arguments)
         title = ", ".join(f"{name} = {value}" for name, value in case.items())
         ax.set_title(plain_text(title), loc="left", size="medium", **LITERAL)
-        if hidden := ax.get_title("right"):
-            ax.set_title("", loc="right")
-            ax.text(
-                0.98, 0.97, hidden, transform=ax.transAxes, ha="right", va="top", size="x-small"
-            )
         ax.yaxis.label.set_visible(ax.get_subplotspec().is_first_col())  # type: ignore[union-attr]
     axes[0].set_xlim(np.min(ends), np.max(ends))
     return axes[0].figure

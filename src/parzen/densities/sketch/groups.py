@@ -58,6 +58,15 @@ def _part(source: Unchecked, points: Floats, rows: Any) -> Unchecked:
     return source._replace(numbers=points.take(rows, axis=0), rows=len(rows), masses=masses)
 
 
+def _aligned(given: Any, data: Any) -> Any:
+    """pandas pairs rows by their labels, so a sorted or filtered column keeps its own groups."""
+    if hasattr(given, "reindex") and hasattr(data, "reindex"):
+        own, wanted = given.index, data.index
+        if not own.equals(wanted) and own.is_unique and wanted.isin(own).all():
+            return given.reindex(wanted)
+    return given
+
+
 class Choice(NamedTuple):
     """The arguments by which a plot picks from raw data."""
 
@@ -88,7 +97,7 @@ class Choice(NamedTuple):
 
         def read(given: Any, argument: str) -> Any:
             if given is None or is_sequence(given):
-                return given
+                return _aligned(given, data)
             taken.append(axis_of(given, columns, argument))
             return {columns[taken[-1]].name: table.columns[taken[-1]]}
 

@@ -20,7 +20,7 @@ from parzen.densities.sketch.series import Variable
 if TYPE_CHECKING:
     from parzen import Density
 
-_MARGIN = 0.08
+_MARGINS, _TAIL = (0.08, 0.25), 1e-3
 _DRAWS, _LEVEL_DRAWS = 20_000, 4096
 _CALENDAR = np.array(["0001-01-02", "9999-12-30"], "datetime64[us]")  # Matplotlib's
 
@@ -57,7 +57,7 @@ def curve_view(
             return window, 0.0
         axes = (ruler.column.decode(np.array(window)),)
         return window, max(float(np.mean([hidden_share(d, axes) for d in densities])), 1e-9)
-    low, high = ruler.padded(ruler.window(groups), _MARGIN)
+    low, high = _with_tails(ruler, ruler.window(groups), densities)
     ends = np.array([ends_of(density, ruler) for density in densities])
     for density, group, own in zip(densities, groups, ends, strict=True):
         if isinstance(density, Discrete) and len(densities) > 1:
@@ -66,6 +66,14 @@ def curve_view(
         low, high = max(low, ends.min()), min(high, ends.max())
     window = ruler.limited((low, high), limits)
     return window, share_outside(groups, window)
+
+
+def _with_tails(ruler: Ruler, window: Window, densities: Sequence["Density"]) -> Window:
+    """A margin round the data, wider where a curve would otherwise end in mid-air."""
+    (low, high), (least, most) = (ruler.padded(window, margin) for margin in _MARGINS)
+    fits = [density for density in densities if hasattr(density, "atoms")]
+    tails = np.ravel([ruler.coordinates(fit.quantile([_TAIL, 1 - _TAIL])) for fit in fits])
+    return max(least, tails.min(initial=low)), min(most, tails.max(initial=high))
 
 
 def top_below_a_pole(density: "Density", ruler: Ruler, profile: Profile) -> float | None:
