@@ -6,6 +6,7 @@ fit. Flash-SD-KDE is not a package: put a checkout of it on PYTHONPATH.
 
 import argparse
 import math
+import sys
 from functools import partial
 
 import numpy as np
@@ -87,6 +88,12 @@ def compare(n, m, d, seed, place):
             except ImportError:
                 absent.add(name)
                 raise
+            except Exception as failure:
+                if most is not None:
+                    raise
+                # Peers that compile kernels fail in many ways, and must not end the table.
+                print(f"{name} in {d}-D: {failure!r:.200}", file=sys.stderr)
+                raise RuntimeError(name) from failure
             return logs[rows].cpu()  # which waits for the card
 
         def error(logs):
@@ -97,6 +104,7 @@ def compare(n, m, d, seed, place):
 
         return Entry(name, run, error)
 
+    torch.compiler.reset()  # past 8 shapes, a function would silently go uncompiled
     peers = [
         entry("cdist", cdist),
         entry("compiled cdist", partial(cdist, sums=torch.compile(_cdist_sums, dynamic=False))),

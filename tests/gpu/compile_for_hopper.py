@@ -32,7 +32,7 @@ def compiled_kernels(capability):
         found[kernel.hash] = kernel, options
 
     triton.JITFunction.run = compile_only
-    route.place_of = neighbourhoods.place_of = lambda name: torch.device("cpu")
+    route.place_of = neighbourhoods.place_of = lambda *given: torch.device("cpu")
     driver = SimpleNamespace(
         get_current_device=lambda: 0,
         get_current_stream=lambda device: 0,

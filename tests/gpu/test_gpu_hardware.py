@@ -176,6 +176,8 @@ def test_every_variant_compiles_for_hopper(tmp_path):
         assert "tf32" not in used
         if kernel["double"]:
             assert "approx" not in used
+        if kernel["method"] == forms.RAW.method and kernel["compact"]:
+            assert "fma" not in used  # so an edge is rounded as it is in the interpreter
         if kernel["method"] == forms.HALF_PRODUCTS.method:
             assert "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16" in used
         elif kernel["method"] == forms.DOUBLE_PRODUCTS.method:

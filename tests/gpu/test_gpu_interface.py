@@ -15,6 +15,7 @@ from parzen.sklearn import DensityClassifier
 torch = pytest.importorskip("torch")
 triton = pytest.importorskip("triton")
 
+from parzen.engine.gpu import route  # noqa: E402
 from parzen.engine.gpu.devices import place_of  # noqa: E402
 from parzen.engine.gpu.neighbourhoods import GpuNeighbourhoods  # noqa: E402
 
@@ -42,8 +43,9 @@ def test_every_tensor_is_made_on_the_device(kernel, rtol):
     assert np.isfinite(found).all()
 
 
-def test_tensors_are_used_in_place(monkeypatch):
-    data, read, numpy = torch.tensor(G(150, 3)), [], torch.Tensor.numpy
+@pytest.mark.parametrize("dtype", [torch.float64, torch.uint8])
+def test_tensors_are_used_in_place(monkeypatch, dtype):
+    data, read, numpy = torch.tensor(np.abs(3 * G(150, 3))).to(dtype), [], torch.Tensor.numpy
     monkeypatch.setattr(
         torch.Tensor, "numpy", lambda self, **how: read.append(self.numel()) or numpy(self, **how)
     )
@@ -95,6 +97,7 @@ def test_arrays_that_pytorch_would_refuse():
     assert fitted(G(9, 2)).logpdf(queries)[0] == expected
 
 
+@pytest.mark.filterwarnings("ignore:Sparse CSR")
 def test_bad_tensors():
     data = torch.tensor(G(9, 2))
     estimate, tracked = fitted(data), data.clone().requires_grad_()
@@ -110,6 +113,8 @@ def test_bad_tensors():
         fitted(data / 0)
     with pytest.raises(ValueError, match="empty"):
         fitted(data[:0])
+    with pytest.raises(TypeError, match="to_dense"):
+        fitted(data.to_sparse_csr())
     data[0] = 1
     with pytest.raises(RuntimeError, match="changed in place"):
         estimate.pdf([0, 0])
@@ -137,6 +142,33 @@ def test_an_error_says_what_the_machine_lacks(monkeypatch, build, count, capabil
     else:
         with pytest.raises(RuntimeError, match=message):
             fitted([1, 2], device=torch.device("cuda", 1))
+
+
+def test_a_tensor_stays_on_its_gpu_whichever_is_current(monkeypatch):
+    class OnSecondGpu(torch.Tensor):
+        device = torch.device("cuda", 1)
+
+    monkeypatch.setenv("TRITON_INTERPRET", "0")
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda index: (9, 0))
+    host = torch.tensor(G(9, 2))
+    data, places = host.as_subclass(OnSecondGpu), set()
+    monkeypatch.setattr(route, "on_device", lambda x, to: places.add(to) or torch.as_tensor(x))
+    for given, device, index in [(data, "cuda", 1), (data, "cuda:0", 0), (host, "cuda", 2)]:
+        places.clear()
+        assert fitted(given, device=device)._summed._built.sums.gpu
+        assert places == {torch.device("cuda", index)}
+
+
+def test_what_is_kept_is_finished_before_another_stream_can_read_it(monkeypatch):
+    estimate, kept = fitted(G(9, 2)), []
+    built = estimate._built.sums.gpu._built
+    monkeypatch.setattr(torch.cpu, "synchronize", lambda device: kept.append(len(built)))
+    estimate.pdf([0, 0]), estimate.pdf([0, 1])
+    assert (kept, len(built)) == ([0], 1)
 
 
 def test_neighbourhoods_agree_with_the_cpu():
@@ -175,6 +207,12 @@ def test_the_classifier_gives_the_same_probabilities(launches, options):
     assert np.array_equal(there.predict(torch.tensor(queries)), here.predict(queries))
 
 
+def test_the_classifier_takes_tensors_throughout():
+    rows, labels = torch.tensor([[0.0], [1], [9]]), torch.tensor([0, 0, 1])
+    model = DensityClassifier(bandwidth=torch.ones(1), priors=torch.ones(2), device="cuda")
+    assert model.fit(rows, labels).score(rows, labels * 0, torch.tensor([1, 2, 1])) == 0.75
+
+
 def test_other_classifiers_refuse_a_gpu():
     with pytest.raises(ValueError, match="use method='parzen'"):
         DensityClassifier("knn", device="cuda").fit([[0], [1]], [0, 1])
@@ -192,12 +230,17 @@ def benchmark_module(monkeypatch):
     return gpu
 
 
-def test_the_benchmark_prints_its_table(benchmark_module, capsys):
+def test_the_benchmark_prints_its_table(benchmark_module, capsys, monkeypatch):
+    def too_large(*given):
+        raise triton.OutOfResources(2, 1, "shared memory")
+
+    monkeypatch.setattr(benchmark_module, "flash", too_large)
     benchmark_module.main(["--toy"])
     lines = capsys.readouterr().out.splitlines()
     assert "interpreter" in lines[0]
     assert sum("rtol 0.001" in line and "cdist" in line for line in lines) == 4
     assert sum("rtol 1e-06" in line for line in lines) == 4
+    assert sum("Flash-SD-KDE raises" in line for line in lines) == 4
     assert "KeOps" in lines[-1]
 
 

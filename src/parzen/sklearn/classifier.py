@@ -102,10 +102,10 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             sample,
             classes.searchsorted(labels),
             method=self.method,
-            smoothing=getattr(self, name),
+            smoothing=self._read(getattr(self, name), name),
             kernel=self.kernel,
             scaling=self.scaling,
-            priors=self._priors_of(classes.tolist()),
+            priors=self._read(self._priors_of(classes.tolist()), "priors"),
             device=self._device,
         )
         self.classes_, self.priors_ = classes, fitted.priors.copy()
@@ -127,6 +127,12 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The most probable class of each row. A tie goes to the first."""
         likeliest = np.exp(self._logs(X)).argmax(axis=1)
         return self.classes_[likeliest]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows whose class is predicted rightly."""
+        check_is_fitted(self, "classes_")
+        weights = self._read(sample_weight, "sample_weight")
+        return float(super().score(X, self._read(y, "y"), weights))
 
     def _logs(self, X: Any) -> Floats:
         if not hasattr(self, "classes_"):  # the full check is slow beside one query

@@ -28,15 +28,16 @@ def sample_on(device: str, data: Any, weights: Any, counts: Any, in_place: bool)
     if device == "cpu":
         return sample_of(data, weights, counts)
     weights, counts = on_host(weights, "weights"), on_host(counts, "counts")
-    there = in_place and is_tensor(data) and data.device == place_of(device)
+    there = in_place and is_tensor(data) and data.device == place_of(device, data)
     points = rows_in(detached(data, "data")) if there else None
     if points is None or points.isinf().any():
         return sample_of(on_host(data, "data"), weights, counts)
     # The rows are checked by way of one column, which is missing wherever any of theirs is.
-    gaps = on_host(points.isnan().any(dim=1), "data")
-    sample = sample_of(np.where(gaps, np.nan, 0.0), weights, counts)
+    column = np.zeros(len(points))
+    column[on_host(points.isnan().any(dim=1).nonzero(), "data")] = np.nan
+    sample = sample_of(column, weights, counts)
     points = points if sample.kept is None else points[on_device(sample.kept, points.device)]
-    box = Box(points.amin(dim=0).tolist(), points.amax(dim=0).tolist())
+    box = Box(*(corner.double().tolist() for corner in points.aminmax(dim=0)))
     return sample._replace(points=points, box=box, columns=sample.columns * points.shape[1])
 
 

@@ -22,8 +22,11 @@ def device_named(device: Any) -> str:
     return name
 
 
-def place_of(name: str) -> Any:
-    """The `torch.device` for a GPU's name, or an error that says what is missing."""
+def place_of(name: str, data: Any = None) -> Any:
+    """The `torch.device` for a GPU's name, or an error that says what is missing.
+
+    "cuda" is the GPU that holds `data` if one does, and otherwise PyTorch's current one.
+    """
     if absent := [package for package in ("torch", "triton") if not find_spec(package)]:
         raise ImportError(
             f"device={name!r} needs {' and '.join(absent)}; install parzen with the extra 'gpu', "
@@ -34,7 +37,8 @@ def place_of(name: str) -> Any:
 
     if triton.knobs.runtime.interpret:  # the user has asked Triton to run its kernels in NumPy
         return torch.device("cpu")
-    index = torch.device(name).index
+    held = name == "cuda" and is_tensor(data) and data.device.type == "cuda"
+    index = (data.device if held else torch.device(name)).index
     if torch.version.cuda is None:
         lack = f"PyTorch {torch.__version__} was built without CUDA; install a build with it"
     elif not torch.cuda.is_available():
@@ -81,8 +85,10 @@ def on_device(values: Any, place: Any) -> Tensor:
 
 
 def rows_in(tensor: Tensor) -> Tensor | None:
-    """A vector or a matrix of ordinary floats as rows, or None for any other tensor."""
-    floats = tensor.is_floating_point() and tensor.itemsize > 1 and not tensor.is_sparse
-    if not (floats and tensor.ndim in (1, 2) and tensor.numel()):
+    """A dense vector or matrix as rows, if float64 holds its type exactly. Otherwise None."""
+    torch = sys.modules["torch"]
+    floats = tensor.is_floating_point() and tensor.itemsize > 1
+    exact = floats or tensor.dtype in (torch.uint8, torch.int8, torch.int16, torch.int32)
+    if not (exact and tensor.layout == torch.strided and tensor.ndim in (1, 2) and tensor.numel()):
         return None
     return tensor if tensor.ndim == 2 else tensor[:, None]

@@ -27,13 +27,14 @@ _NORMS = {"manhattan": distances.MANHATTAN, "chebyshev": distances.CHEBYSHEV}
 
 
 class GpuSum:
-    """A mixture on a GPU. Its points and the queries may be arrays or tensors of any floats."""
+    """A mixture on a GPU. Its points and the queries may be arrays or tensors of any width."""
 
     def __init__(self, mixture: Mixture) -> None:
-        self._mixture, self._place = mixture, place_of(mixture.device)
+        self._mixture, self._place = mixture, place_of(mixture.device, mixture.points)
         self._points = self._sent(mixture.points)
-        heights = mixture.log_heights()
-        self._highest, self._log_heights = float(heights.max()), heights - heights.max()
+        heights = self._sent(mixture.log_heights())
+        lowest, self._highest = map(float, heights.aminmax())
+        self._log_heights, self._lowest = heights - self._highest, lowest - self._highest
         self._least_factor = 1.0 if mixture.factors is None else float(mixture.factors.min())
         self._shear = self._sent(np.ones((1, 1)) if mixture.shear is None else mixture.shear)
         whole = forms.HALF_PRODUCTS.columns
@@ -48,7 +49,7 @@ class GpuSum:
             own = None if left_out is None else self._sent(left_out[part])
             batch = self._sent(queries[part]).double()
             out[part] = self._by_passes(batch, min(rtol, _LOOSEST), own)
-        return out + (self._mixture.log_factor + self._highest)
+        return out.add_(self._mixture.log_factor + self._highest)
 
     def _by_passes(self, queries: Tensor, rtol: float, left_out: Tensor | None) -> Tensor:
         out = queries.new_full((len(queries),), -math.inf)
@@ -75,7 +76,7 @@ class GpuSum:
         in_squares = kernel.metric == "euclidean" and not self._rooted
         many = in_squares and len(self._mixture.widths) > _FEW_AXES
         ways = [forms.HALF_PRODUCTS, forms.DOUBLE_PRODUCTS] if many else [forms.SINGLE]
-        uneven = kernel.compact and self._log_heights.min() < _LOWEST_SINGLE
+        uneven = kernel.compact and self._lowest < _LOWEST_SINGLE
         return [*ways[int(uneven) :], forms.DOUBLE, forms.RAW]
 
     def _attempt(
@@ -135,7 +136,8 @@ class GpuSum:
                 COLUMNS=way.columns,
                 STEP=way.step,
                 num_warps=way.warps,
-                enable_fp_fusion=True,
+                # If fused, 1 − r²·narrowing might not round to 0 on a kernel's very edge.
+                enable_fp_fusion=not (kernel.compact and way is forms.RAW),
             )
         first, second = untiled(out, count).unbind(dim=2)
         if kernel.compact:
@@ -151,8 +153,7 @@ class GpuSum:
             form = joined(
                 form_of(x.double() if raw else self._whitened(x), way, way.columns) for x in batches
             )
-            heights = self._sent(self._log_heights)
-            narrowing = torch.ones_like(heights)
+            heights, narrowing = self._log_heights, torch.ones_like(self._log_heights)
             if factors is not None:
                 narrowing = self._sent((factors / (1.0 if raw else self._least_factor)) ** -2)
             if kernel.compact:
@@ -166,7 +167,10 @@ class GpuSum:
                 tiled(values[:, None].to(way.dtype), way.columns, padding=padding)
                 for values, padding in ((heights, nothing), (narrowing, 1.0))
             ]
-            self._built[way] = form, torch.cat(terms, dim=1).contiguous()
+            built = form, torch.cat(terms, dim=1).contiguous()
+            # Another stream may be the next to read these, and it would not wait for this one.
+            torch.get_device_module(self._place).synchronize(self._place)
+            self._built[way] = built
         return self._built[way]
 
     def _sent(self, values: Any) -> Tensor:
@@ -219,4 +223,4 @@ class GpuSum:
 
     @lazy
     def _arc_series(self) -> Tensor:
-        return self._sent(distances._ARCTANGENT[::-1])
+        return self._sent(distances.ARCTANGENT[::-1])

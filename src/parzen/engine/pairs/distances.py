@@ -6,7 +6,7 @@ from parzen.compiled.lanes import Lanes, fma, load, maximum, minimum, polynomial
 PACKET = 64  # queries that go through a tree together, one lane each
 EUCLIDEAN, MANHATTAN, CHEBYSHEV = range(3)
 
-_ARCTANGENT = tuple((-1) ** k / (2 * k + 1) for k in range(20))
+ARCTANGENT = tuple((-1) ** k / (2 * k + 1) for k in range(20))
 
 
 @inline
@@ -26,7 +26,7 @@ def squared_angle(squared_chord: Lanes) -> Lanes:
     cosine = sqrt(1.0 - sine) + 1.0
     cosine = cosine + sqrt(cosine + cosine)
     tangent = sine / (cosine * cosine)
-    ratio = polynomial(tangent, _ARCTANGENT) * 8.0
+    ratio = polynomial(tangent, ARCTANGENT) * 8.0
     return tangent * ratio * ratio
 
 
