@@ -1,6 +1,7 @@
 """The profile of a column of numbers, times or durations."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,16 +11,20 @@ from parzen.densities.automatic.landmarks import Landmarks
 from parzen.densities.parametric.families import FAMILIES
 from parzen.densities.parametric.ranking import rank_families
 from parzen.densities.parametric.verdict import Ranking
+from parzen.densities.wording import counted
 from parzen.report.chart import Axis, chart_of
 from parzen.report.oddities import note_gaps, note_spikes, note_strays
 from parzen.report.profile import Bar, Profile
 from parzen.report.shape import note_shape
 from parzen.report.spelling import Spelling, number, series
+from parzen.selection.recording.rounding import MONTH
 
 _ENOUGH = 20
 _LEAST_BIN = 0.01  # of the rows
 _MOST_BINS, _WIDE_BINS = 5, 20
 _CLOSE = 0.05  # between two cdfs
+_UNEVEN = 1.5  # Kolmogorov's statistic at 2%
+_AS_GOOD = 4.0  # in AIC
 _COUNTABLE = 60  # steps, as for months, days and minutes, whose ends are no news
 
 
@@ -49,13 +54,32 @@ def elaborate(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> Non
         return
     ranking = None
     if spelling.column.kind != "M" and len(landmarks.tally.values) > 3 and not spelling.years:
-        ranking = rank_families(landmarks.ordered)
+        ranking = _wary_of_uniform(rank_families(landmarks.ordered), landmarks)
     if not profile.levels:
         even = bool(ranking and ranking.fits and ranking.best and ranking.best.family == "uniform")
+        even |= spelling.column.kind == "M" and _is_level(landmarks)
         note_shape(profile, landmarks, spelling, even)
-        _add_bins(profile, landmarks, spelling)
+        _add_bins(profile, landmarks, spelling, 1 if even else _MOST_BINS)
     if ranking:
         _note_family(profile, ranking, spelling)
+
+
+def _is_level(landmarks: Landmarks) -> bool:
+    """Whether the values pass Kolmogorov's test of an even spread."""
+    (values, _, rows), step = landmarks.tally, landmarks.step
+    passed = (rows.cumsum() - rows / 2) / rows.sum()
+    along = (values - values[0] + step / 2) / (values[-1] - values[0] + step)
+    return bool(np.abs(passed - along).max() * rows.sum() ** 0.5 < _UNEVEN)
+
+
+def _wary_of_uniform(ranking: Ranking, landmarks: Landmarks) -> Ranking:
+    """A narrow pass is not enough to say "no peak" beside a curve that has one."""
+    aics = {rank.family: rank.aic for rank in ranking}
+    is_tied = aics.get("normal", np.inf) < aics.get("uniform", np.inf) + _AS_GOOD
+    if ranking.atoms or (_is_level(landmarks) and not is_tied):
+        return ranking
+    ranks = tuple(rank._replace(fits=rank.fits and rank.family != "uniform") for rank in ranking)
+    return replace(ranking, ranks=ranks, fits=ranking.fits and any(rank.fits for rank in ranks))
 
 
 def _note_figures(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> None:
@@ -74,8 +98,9 @@ def _note_figures(profile: Profile, landmarks: Landmarks, spelling: Spelling) ->
     }
     values, finer = landmarks.tally.values, spelling.finer()
     ranked = {"least": low, "25%": first, "median": median, "75%": third, "greatest": high}
+    exact = values if spelling.column.kind != "M" else [low, high]
     profile.figures = {
-        name: spelling.recorded(x) if x in values else finer.near(x) for name, x in ranked.items()
+        name: spelling.recorded(x) if x in exact else finer.near(x) for name, x in ranked.items()
     } | {"mean": finer.near(mean)}
 
 
@@ -103,7 +128,9 @@ def _note_range(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> N
         text = f"Whole numbers from {first} to {last}"
     else:
         text = f"From {first} to {last}"
-        if step and spelling.rounded:
+        if findings.lattice and findings.lattice.epoch is not None:
+            text += f", in steps of {counted(round(step / MONTH), 'month')}"
+        elif step and spelling.rounded:
             text += f", in steps of {spelling.length(step)}"
         elif len(values) < profile.count / 2:
             text += f", with only {len(values):,} different values"
@@ -141,7 +168,7 @@ def _note_family(profile: Profile, ranking: Ranking, spelling: Spelling) -> None
         profile.note("family", f"No standard distribution fits{close}.")
 
 
-def _add_bins(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> None:
+def _add_bins(profile: Profile, landmarks: Landmarks, spelling: Spelling, most: int) -> None:
     """Each bin is named by the least and greatest values in it, so none is in doubt."""
     ordered, (values, _, _), (below, above) = landmarks.ordered, landmarks.tally, landmarks.strays
     inner = ordered[
@@ -151,8 +178,8 @@ def _add_bins(profile: Profile, landmarks: Landmarks, spelling: Spelling) -> Non
     wide = np.unique(inner[np.linspace(0, len(inner) - 1, _WIDE_BINS + 1).astype(int)])
     heaped = len(landmarks.spikes.places) > _MOST_BINS / 2 and len(wide) > _MOST_BINS
     merged = merge_bins(inner, bins=wide if heaped else "auto")
-    if merged.k > _MOST_BINS:
-        merged = merged.cut(_MOST_BINS)
+    if merged.k > most:
+        merged = merged.cut(most)
     cuts, least = [0], _LEAST_BIN * len(ordered)
     for cut in ordered.searchsorted(merged.edges[1:-1]).tolist():
         cuts += [cut] * (min(cut - cuts[-1], len(ordered) - cut) >= least)

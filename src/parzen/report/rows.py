@@ -19,9 +19,10 @@ _SHOWN, _RANKED, _LEAST_ROWS = 5, 50, 30
 _FOR_ONE_COLUMN, _MOST_TRIED = 3, 500
 _NAMING = 0.2  # distinct values for each row, for an identifier to help find one
 _UNLIKELY = 0.01
+_TELLING = 0.3  # of the column's mass, that knowing the rest of the row must move
 _MOST_COLUMNS, _MOST_LEVELS = 24, 50
 _COMPLETE = 0.8  # of the rows, which columns with missing values may not reduce further
-_RARE = 0.005  # of a column, at each end
+_RARE, _OUTER = 0.005, 0.03  # of a column, at each end
 
 
 class UnusualRow(NamedTuple):
@@ -111,32 +112,39 @@ def _complete(variables: list[Variable]) -> tuple[list[Variable], Integers]:
 
 
 def _likely_instead(density: Table, points: Floats, at: int, axis: int, labels: bool) -> int | None:
-    """A row with the value that the rest of row `at` leads one to expect, if that is clear."""
-    tried = np.append(np.arange(0, len(points), 1 + len(points) // _MOST_TRIED), at)
-    values, firsts = np.unique(points[tried, axis], return_index=True)
+    """A row with the value that the rest of row `at` leads one to expect, if that is news."""
+    tried = np.union1d(np.arange(0, len(points), 1 + len(points) // _MOST_TRIED), at)
+    values, firsts, counts = np.unique(points[tried, axis], return_index=True, return_counts=True)
     trials, own = np.tile(points[at], (len(values), 1)), values.searchsorted(points[at, axis])
     trials[:, axis] = values
-    logs = density._logpdf(trials)
-    if len(values) < 2 or not np.isfinite(logs.max()):
+    # Bayes' rule over the column's own values, which suits point masses and curves alike.
+    with np.errstate(invalid="ignore"):
+        logs = density._logpdf(trials) - density._model.marginal([axis]).logpdf(values[:, None])
+    if len(values) < 2 or not np.isfinite(logs.max()) or logs.argmax() == own:
         return None
-    chances = np.exp(logs - logs.max())
+    counts[own] -= 1
+    chances = counts * np.exp(logs - logs.max())
+    chances /= chances.sum()
+    if np.abs(chances - counts / len(tried)).sum() / 2 < _TELLING:
+        return None
     if labels:
-        return int(tried[firsts[logs.argmax()]]) if chances[own] < _UNLIKELY else None
-    chances *= np.minimum(np.diff(values, prepend=-np.inf), np.diff(values, append=np.inf))
-    passed = np.append(0, chances.cumsum()) / chances.sum()
+        return int(tried[firsts[chances.argmax()]]) if chances[own] < _UNLIKELY else None
+    passed = np.append(0, chances.cumsum())
     if min(passed[own + 1], 1 - passed[own]) > _UNLIKELY:
         return None
     return int(tried[firsts[passed[1:].searchsorted(0.5)]])
 
 
 def _reason(blamed: Variable, row: int, likely: int | None) -> str:
-    x, few = blamed.x[row], max(_RARE * np.isfinite(blamed.x).sum(), 1)
-    remark = ""
+    x, count = blamed.x[row], np.isfinite(blamed.x).sum()
+    few, remark = max(_RARE * count, 1), ""
     if blamed.column.kind == "c":
         remark = ", which is rare" * bool((blamed.x == x).sum() <= few)
-    elif (low := (blamed.x <= x).sum() <= few) or (blamed.x >= x).sum() <= few:
+    else:
         words = ("late", "early") if blamed.kind == "date" else ("high", "low")
-        remark = f", which is very {words[int(low)]}"
+        beyond, word = min(zip([(blamed.x >= x).sum(), (blamed.x <= x).sum()], words, strict=True))
+        if beyond <= max(few, _OUTER * count * (likely is None)):
+            remark = f", which is {'very ' * bool(beyond <= few)}{word}"
     if likely is not None:
         remark += f"; the rest of the row suggests {blamed.text(likely)}"
     remark = remark or ", which seldom goes with the rest of the row"

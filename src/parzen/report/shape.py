@@ -9,6 +9,8 @@ from parzen.report.spelling import Spelling, series, share
 _NAMED_MODES, _MANY_ROWS = 4, 10
 _SKEWED, _VERY_SKEWED = 1.5, 4.0  # one tail's length over the other's
 _HEAVY = 5.5  # the central 98% over the central half; 3.45 for a normal
+_EVEN = "spread about evenly"
+_AS_DENSE = 0.8
 _FLAT = 1.35  # the highest over the lowest density
 
 
@@ -23,10 +25,10 @@ def note_shape(profile: Profile, landmarks: Landmarks, spelling: Spelling, even:
     skew = "none" if lean < max(_SKEWED, chance) else "right" if ratio > 1 else "left"
     heavy = bool(top - bottom > _HEAVY * chance * (third - first + 2 * blur))
     profile.facts |= {"skew": skew, "heavy_tails": heavy}
-    if even and len(landmarks.modes) < 2:
+    peaks, lone = _peaks_in_words(landmarks, spelling), len(landmarks.modes) == 1
+    if even and len(landmarks.modes) < 2 and peaks != _EVEN:
         profile.note("shape", "No clear peak: the values may be spread evenly.")
         return
-    peaks, lone = _peaks_in_words(landmarks, spelling), len(landmarks.modes) == 1
     parts = [peaks]
     way, tail = ("high", upper) if skew == "right" else ("low", lower)
     if skew == "none":
@@ -65,10 +67,12 @@ def _peaks_in_words(landmarks: Landmarks, spelling: Spelling) -> str:
     if len(modes) > 1:
         text = f"{len(modes)} peaks, {'the largest ' * (len(modes) > _NAMED_MODES)}near {places}"
     elif heights.max() < _FLAT * heights.min():
-        text = "spread about evenly"
+        text = _EVEN
     elif 0.03 < passed < 0.97 and values[0] < shown[0] < values[-1]:
         text = f"one peak, near {places}"
-    else:
+    elif heights[0 if passed < 0.5 else -1] >= _AS_DENSE * heights.max():
         text = f"densest at the {'low' if passed < 0.5 else 'high'} end"
+    else:  # a needle at an end, and the bulk elsewhere
+        return ""
     aside = rows[spikes.places[: spikes.towering]].sum() > count / 20
     return "spikes aside, " * bool(aside) + text + " on a log scale" * bool(landmarks.log_floor)

@@ -55,7 +55,7 @@ class Spelling(NamedTuple):
 
     def finer(self) -> "Spelling":
         """For figures that are computed exactly, which readers will check in a spreadsheet."""
-        return self if self.column.kind == "M" else self._replace(grain=self.grain / 10)
+        return self if self.column.kind == "M" else self._replace(grain=min(self.grain / 10, 1))
 
     def length(self, length: float) -> str:
         if self.column.kind == "f":

@@ -45,11 +45,12 @@ def _column(profile: Profile, width: int) -> list[str]:
     elif len(profile.levels) > 1:
         lines += _bars(profile.levels, profile.count)
     for topic, text, weight in sorted(profile.findings, key=lambda finding: -finding.weight):
-        if topic != "levels":  # the bars say it
+        if topic not in ("levels", "groups"):  # the bars say the first
             lines.append(_wrapped(text, width, "!" if weight else " "))
     if profile.bins:
         bins = [f"{name} ({share(rows, profile.count)})" for name, rows in profile.bins]
         lines.append(_in_a_row("Bins: ", bins, width))
+    lines += [_wrapped(found.text, width) for found in profile.findings if found.topic == "groups"]
     room = max((len(group.name) for group in profile.groups), default=0)
     for group in profile.groups:
         if group.chart:
