@@ -46,6 +46,8 @@ def test_numbers_are_dates_only_under_such_a_name():
     assert read("Order date", [45322, ""])[0] == [date(2024, 1, 31), None]
     assert read("date", [45322.5])[0] == [datetime(2024, 1, 31, 12)]
     assert read("date", [20240131])[0] == [date(2024, 1, 31)]
+    assert read("date", [1706659200000])[0] == [date(2024, 1, 31)]
+    assert read("date", [1706659260000])[0] == [datetime(2024, 1, 31, 0, 1)]
     assert read("date", [1998])[0] == [1998]
     assert read("mandate", [45322])[0] == [45322]
 

@@ -22,6 +22,7 @@ _TIMES = ["", " %H:%M:%S%.f", " %H:%M", " %I:%M:%S%.f %p", " %I:%M %p"]
 _ZONED_TIMES = [" %H:%M:%S%.f%#z", " %H:%M%#z"]
 _DATE_NAME = re.compile(r"(?i)(.*[ _.-])?(date|datum|fecha)|(date|datum|fecha) (of|de) .*")
 _SERIAL_OF_1970 = 25569
+_MILLISECONDS = (3e11, 4e12)  # since 1970, as in JSON; 202401311530 is less
 
 
 def looks_like_date(text: pl.Expr) -> pl.Expr:
@@ -48,13 +49,16 @@ def read_dates(cells: Cells, day_first: bool | None) -> pl.Series:
 
 
 def read_day_numbers(values: pl.Series) -> pl.Series | None:
-    """Dates from a column named as one that holds 20240131, or a spreadsheet's 45322."""
+    """Dates from a column named as one that holds 20240131, 45322 or 1706659200000."""
     if not values.count() or not _DATE_NAME.fullmatch(values.name):
         return None
     is_whole = (values == values.floor()).all()
     if values.is_between(_SERIAL_OF_1970, 60_000).all():
         moments = ((values - _SERIAL_OF_1970) * 86_400).round().cast(pl.Int64) * 10**6
         return moments.cast(pl.Datetime("us")).cast(pl.Date if is_whole else pl.Datetime("us"))
+    if is_whole and values.is_between(*_MILLISECONDS).all():
+        moments = values.cast(pl.Int64).cast(pl.Datetime("ms")).cast(pl.Datetime("us"))
+        return moments if (values % 86_400_000 > 0).any() else moments.dt.date()
     if is_whole and values.is_between(1800_01_01, 2199_12_31).all():
         dates = values.cast(pl.Int64).cast(pl.String).str.to_date("%Y%m%d", strict=False)
         return dates if dates.count() == values.count() else None

@@ -158,7 +158,7 @@ def _numbers_or_days(values: pl.Series, notes: list[str]) -> Column:
     if (dates := read_day_numbers(values)) is None:
         return Column(values, "number", tuple(notes))
     number, day = values.drop_nulls()[0], dates.drop_nulls()[0]
-    note = f"column {values.name!r}: going by its name, read {number:.12g} as {day}"
+    note = f"column {values.name!r}: going by its name, read {number:.13g} as {day}"
     return Column(dates, "date", (*notes, note))
 
 
