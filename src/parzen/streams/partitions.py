@@ -70,16 +70,20 @@ class Partitions:
         level = [
             task(_call)(reader, index, *part, *arguments) for index, part in enumerate(self._parts)
         ]
-        combine = task(partial(_combined, [reduction.combine for reduction in reductions]))
-        while len(level) > 1:
-            level = [combine(*level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
-        return level[0]
+        return in_a_tree(level, partial(_combined, [reduction.combine for reduction in reductions]))
+
+
+def in_a_tree(level: list[Delayed], combine: Callable[..., Any]) -> Delayed:
+    """Combine a few results at a time, in a fixed order."""
+    while len(level) > 1:
+        level = [task(combine)(*level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
+    return level[0]
 
 
 def task(function: Callable[..., Any]) -> Callable[..., Delayed]:
     from dask.delayed import delayed
 
-    return delayed(partial(_call, function), name=None)  # type: ignore[no-any-return]
+    return delayed(partial(_call, function))  # type: ignore[no-any-return]
 
 
 def constant(value: Any) -> Delayed:

@@ -9,7 +9,7 @@ from parzen.data.columns import Column, label_of
 from parzen.data.sample import Sample
 from parzen.data.streamed import Summarised
 from parzen.engine.cells import table as fields
-from parzen.engine.cells.table import CellTable
+from parzen.engine.cells.twins import Twins
 from parzen.streams.chunks import chunk_of, no_rows
 from parzen.streams.digest import Digest, digest_of
 
@@ -52,7 +52,7 @@ class Summary(Summarised):
             )
         self._cells, self._n, self._missing = cells, 0, 0
         self._columns: tuple[Column, ...] = ()
-        self._table: CellTable | None = None
+        self._table: Twins | None = None
 
     @property
     def n(self) -> int:
@@ -67,7 +67,7 @@ class Summary(Summarised):
     @property
     def exact(self) -> bool:
         """Whether it still holds every value exactly."""
-        return self._table is None or self._table.exact
+        return self._table is None or self._table.joined().exact
 
     def update(self, chunk: Any, *, weights: Any = None, counts: Any = None) -> Self:
         """Add rows, in any form that `kde` takes, and return this summary. There may be none.
@@ -89,17 +89,17 @@ class Summary(Summarised):
                 f"other is a {type(other).__name__}, not a Summary; use update for rows"
             )
         if other._table:
-            self._table_for(other._columns, "other").merge(other._table)
+            self._table_for(other._columns, "other").joined().merge(other._table.joined())
         self._n, self._missing = self._n + other._n, self._missing + other._missing
         return self
 
     def __repr__(self) -> str:
         names = ", ".join(repr(column.name) for column in self._columns if column.name is not None)
         missing = f", {self._missing:,} missing" * bool(self._missing)
-        held = f"in {len(self._table.records()):,} cells" if self._table and not self.exact else ""
+        held = f"in {len(self._table.joined().records()):,} cells" if self._table and not self.exact else ""
         return f"<Summary{names and ' of '}{names}: n = {self._n:,}{missing}; {held or 'exact'}>"
 
-    def _table_for(self, columns: tuple[Column, ...], argument: str) -> CellTable:
+    def _table_for(self, columns: tuple[Column, ...], argument: str) -> Twins:
         columns = tuple(column._replace(origin=0, nanoseconds=False) for column in columns)
         if self._table is None:
             dimension = len(columns)
@@ -109,7 +109,7 @@ class Summary(Summarised):
                     "use fewer, or give kde a Dask collection"
                 )
             self._columns = columns
-            self._table = CellTable(dimension, int(self._cells or CELLS[dimension]))
+            self._table = Twins(dimension, int(self._cells or CELLS[dimension]))
         elif (found := _in_words(columns)) != (held := _in_words(self._columns)):
             raise ValueError(
                 f"{argument} has {found}, but the summary has {held}; give the same columns in "
@@ -121,13 +121,13 @@ class Summary(Summarised):
         """Of all the columns or of one, in coordinates like those of data in memory."""
         if self._table is None:
             raise no_rows(self._missing)
-        table = self._table if axis is None else self._table.margin(axis)
+        table = self._table.joined() if axis is None else self._table.joined().margin(axis)
         axes = range(len(self._columns)) if axis is None else [axis]
         digest = digest_of(table, tuple(self._columns[a] for a in axes), self._missing)
         columns = list(digest.columns)
         for place, index in enumerate(axes):
             if columns[place].kind == "M":
-                lows = self._table.records()[:, 3 * index + fields.LOW]
+                lows = self._table.joined().records()[:, 3 * index + fields.LOW]
                 origin = int(np.median(lows) // _TICKS)
                 columns[place] = columns[place]._replace(origin=origin)
                 for ticks in digest[:3]:

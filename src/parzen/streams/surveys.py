@@ -64,7 +64,6 @@ def _cells(axis: int, chunk: Chunk, index: int) -> CellTable:
 def _merged(one: CellTable, other: CellTable) -> CellTable:
     both = copy(one)
     both.merge(other)
-    both.records()
     return both
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from parzen.compiled.jit import Floats, Indices, Matrix, OutMatrix, Vector, inline, loop
-from parzen.compiled.lanes import prefetch
+from parzen.compiled.lanes import lowest_bit, prefetch
 from parzen.compiled.memory import aligned_empty, scratch
 from parzen.engine.cells.rulers import FRACTION_BITS, MAGNITUDE, Rulers, bits_of, corner, float_of
 
@@ -62,6 +62,7 @@ class CellTable:
         self._most = min(self._most, other._most)
         self._rulers = [*map(Rulers.coarsest, self._rulers, other._rulers)]
         self._table, self._room, self._settled = np.concatenate(parts), 0, False
+        self.records()
 
     def margin(self, axis: int) -> "CellTable":
         """The cells of one axis."""
@@ -116,7 +117,7 @@ def _with_weights(records: Floats) -> Floats:
 
 
 def _plan(rulers: Rulers, values: Floats) -> Indices:
-    """The rulers, and what numbers their cells nearly in a row, which hashes with few clashes.
+    """The rulers, and what numbers their cells nearly in a row.
 
     Beyond the size `turn`, the even ruler is the finer one.
     """
@@ -136,17 +137,24 @@ def _mixed(code: int, value: float, plan: Indices, at: int) -> int:
     steps = float_of(max(size, turn) if plan[at + _SCALE] else 0) * float_of(plan[at + _SCALE])
     even = bits_of(np.floor(steps) + 2.0**52) - bits_of(2.0**52)
     number = (min(size, turn) >> plan[at + _DROPPED]) + even - plan[at + _FIRST]
-    return int(((code ^ (code >> 29)) + (number ^ (bits >> 63))) * _GOLDEN)
+    return int(_scrambled(code) + (number ^ (bits >> 63)))
+
+
+@inline
+def _scrambled(code: int) -> int:
+    product = (code ^ (code >> 32)) * _GOLDEN
+    return product ^ (product >> 36)
 
 
 @inline
 def _slot(code: int, table: OutMatrix) -> int:
-    return int((code >> 32 & 0xFFFFFFFF) * len(table) >> 32)
+    """Cells that are numbered in a row lie in a row, so they neither clash nor waste the cache."""
+    return (code + _scrambled((code + (len(table) >> 1)) & -len(table))) & (len(table) - 1)
 
 
 @inline
 def _next(slot: int, code: int, table: OutMatrix) -> int:
-    return (slot + (code >> 11 | 1)) & (len(table) - 1)
+    return (slot + (_scrambled(code) >> 8 | 1)) & (len(table) - 1)
 
 
 @inline
@@ -199,11 +207,10 @@ def _absorber(dimension: int, width: int) -> Callable[..., int]:
 
 
 @inline
-def _add_inside(
-    table: OutMatrix, slot: int, block: Vector, row: int, mass: float, weighted: bool, shape: Any
-) -> bool:
-    """Add a row to the cell in `slot` if it lies among that cell's earlier rows, as most do."""
-    (dimension, width), cell = shape, table.flat
+def _add_inside(table: OutMatrix, slot: int, given: Any, row: int, shape: Any) -> int:
+    """Add a row to the cell in `slot` if it lies among its earlier rows, as most do: 1 if so."""
+    (dimension, width, equal), (block, masses, weighted), cell = shape, given, table.flat
+    mass = 1.0 if equal else masses[np.uint64(row)]
     at = np.uint64(slot * width)
     inside = cell[at + np.uint64(MASS)] > 0
     for axis in range(dimension):
@@ -217,12 +224,12 @@ def _add_inside(
         if width > 1 + 3 * dimension:
             cell[at + np.uint64(width + ROWS)] += 1.0 if weighted else mass
             cell[at + np.uint64(width + SQUARES)] += mass * mass if weighted else mass
-    return bool(inside)
+    return int(inside)
 
 
 @cache
 def _adder(dimension: int, width: int, equal: bool) -> Callable[..., tuple[int, int]]:
-    shape = dimension, width
+    shape = dimension, width, int(equal)
 
     @loop
     def add(
@@ -230,7 +237,7 @@ def _adder(dimension: int, width: int, equal: bool) -> Callable[..., tuple[int, 
     ) -> tuple[int, int]:
         """Returns how many rows it added before the room ran out, and the room that is left."""
         codes, slots = scratch(_RING, np.int64), scratch(_RING, np.int64)
-        others, record = scratch(_BLOCK, np.int64), scratch(_WIDEST, np.float64)
+        record = scratch(_WIDEST, np.float64)
         rows = len(values) // dimension
         slots[:] = 0
         # Each block is hashed a turn before it is added, so that its cells can be fetched early.
@@ -252,21 +259,31 @@ def _adder(dimension: int, width: int, equal: bool) -> Callable[..., tuple[int, 
                 continue
             for at in range(0, _BLOCK * dimension, 8):
                 prefetch(block, at + 4 * _BLOCK * dimension)
-            block, its_masses, missed = values[start * dimension :], masses[start:], 0
-            its_codes, its_slots = codes[now:], slots[now:]
-            for row in range(min(_BLOCK, rows - start)):
-                prefetch(table, to_slots[row] * width)
-                if width > 4:
-                    prefetch(table, to_slots[row] * width + width - 1)
-                mass = 1.0 if equal else its_masses[row]
-                if not _add_inside(table, its_slots[row], block, row, mass, weighted, shape):
-                    prefetch(table, _next(its_slots[row], its_codes[row], table) * width)
-                    others[np.uint64(missed)], missed = row, missed + 1
-            for row in others[:missed]:
-                mass, slot = 1.0 if equal else its_masses[row], its_slots[row]
-                while table[slot, MASS]:
+            block, count = values[start * dimension :], min(_BLOCK, rows - start)
+            its_codes, its_slots, added = codes[now:], slots[now:], 0
+            given = block, masses[start:], weighted
+            for four in range(count // 4):
+                # A load may wait for the address of every earlier store, so these come first.
+                row = 4 * four
+                a, b, c, d = its_slots[row], its_slots[row + 1], its_slots[row + 2], its_slots[row + 3]
+                for ahead in range(4):
+                    prefetch(table, to_slots[row + ahead] * width)
+                    if width > 4:
+                        prefetch(table, to_slots[row + ahead] * width + width - 1)
+                added |= (
+                    _add_inside(table, a, given, row, shape)
+                    | _add_inside(table, b, given, row + 1, shape) << 1
+                    | _add_inside(table, c, given, row + 2, shape) << 2
+                    | _add_inside(table, d, given, row + 3, shape) << 3
+                ) << row
+            missed = ~added if count == _BLOCK else ~added & ((1 << count) - 1)
+            while missed:
+                row, missed = lowest_bit(missed), missed & (missed - 1)
+                mass, slot = 1.0 if equal else masses[start + row], its_slots[row]
+                # On one axis cells seldom clash, so the row is most likely a new extreme.
+                while dimension > 1 and table[slot, MASS]:
                     slot = _next(slot, its_codes[row], table)
-                    if _add_inside(table, slot, block, row, mass, weighted, shape):
+                    if _add_inside(table, slot, given, row, shape):
                         break
                 else:
                     record[MASS] = mass
