@@ -27,11 +27,11 @@ def seconds(run, repeats=3):
     return min(times)
 
 
-def stream(values=1e9):
+def stream(values=1e9, length=4 * CHUNK):
     """Every chunk is new. The time to draw it is left out, as it is for the data in memory."""
-    rng, chunk, summary, updating = np.random.default_rng(0), np.empty(CHUNK), pz.Summary(), 0.0
+    rng, chunk, summary, updating = np.random.default_rng(0), np.empty(length), pz.Summary(), 0.0
     pz.kde(pz.Summary().update(rng.normal(size=CHUNK))).grid(1024)
-    for _ in range(int(values) // CHUNK):
+    for _ in range(max(int(values) // length, 1)):
         rng.standard_normal(out=chunk)
         updating += seconds(lambda: summary.update(chunk), 1)
     bandwidths = "auto", pz.bandwidth(summary)
@@ -79,7 +79,10 @@ def workers(values=3.2e8, partitions=16):
         with LocalCluster(n_workers=count, **settings) as cluster, Client(cluster):
             pz.kde(da.random.default_rng(0).standard_normal(8 * CHUNK, chunks=CHUNK)).grid(1024)
             times.append(seconds(lambda: pz.kde(data).grid(1024), 1))
-    print(f"one worker {times[0]:.2f} s, two {times[1]:.2f} s: {times[0] / times[1]:.2f}x (goal: 1.7x)")
+    print(
+        f"one worker {times[0]:.2f} s, two {times[1]:.2f} s: {times[0] / times[1]:.2f}x (goal: "
+        "1.7x)"
+    )
     summary = pz.Summary().update(np.random.default_rng(0).normal(size=rows))
     merge = seconds(lambda: pz.Summary().merge(summary).merge(summary))
     print(

@@ -11,6 +11,7 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
+from distributed import Client
 
 import parzen as pz
 
@@ -19,7 +20,11 @@ RNG = np.random.default_rng(0)
 LINE = np.sort(RNG.standard_t(3, sum(SIZES)))
 ROWS = RNG.normal(size=(sum(SIZES), 5)) * [1, 2, 3, 4, 5] + LINE[:, None]
 
-pytestmark = pytest.mark.usefixtures("cluster")
+
+@pytest.fixture(scope="module", autouse=True)
+def _active(cluster):
+    with Client(cluster):
+        yield
 
 
 def uneven(array):

@@ -23,7 +23,7 @@ application = typer.Typer(add_completion=False, rich_markup_mode="markdown")
 for _command in (describe, plot, kde, fit, sample, score, classify, bins, merge, project):
     application.command()(_command)
 
-_ARGUMENT = re.compile(r"^(k|n|kernel|bandwidth|bins|bounds|period|method|weights|counts)=")
+_ARGUMENT = re.compile(r"^(k|n|kernel|bandwidth|bins|bounds|period|method|weights|counts|device)=")
 
 
 def _flag(argument: str) -> str:

@@ -28,6 +28,7 @@ def classify(
     seed: options.Seed = 0,
     weights: Weights = None,
     counts: Counts = None,
+    device: options.Device = "cpu",
 ) -> None:
     """Add the likeliest class, and each class's probability, to each row.
 
@@ -39,12 +40,14 @@ def classify(
     from parzen.cli.inputs import read_inputs, read_labels, read_like
     from parzen.cli.rows import write_beside
     from parzen.cli.training import Training
+    from parzen.engine.gpu.devices import device_named
 
     extension = destination.choose_format(output, destination.TABLES, source.file, new)
+    device = device_named(device)
     table, notes = source.read(), source.notes
     labels = read_labels(table, label, notes)
     inputs = read_inputs(table, columns, notes, weights, counts, beside=labels)
-    training = Training(inputs, labels, method, notes)
+    training = Training(inputs, labels, method, device, notes)
     if new is None:
         results = training.classify_own_rows(seed)
     else:

@@ -8,6 +8,7 @@ import polars as pl
 import parzen
 from parzen.cli.arguments import Range, parse_bandwidth, parse_bounds, parse_limits, parse_periods
 from parzen.cli.inputs import read_masses
+from parzen.cli.streaming import Group, Stream
 from parzen.cli.terminal import summary
 from parzen.data.files import Column, Table
 from parzen.data.files.variables import identifier_note, read_unnamed
@@ -34,6 +35,7 @@ class Settings:
     bounds: list[str]
     periods: list[str]
     adaptive: bool
+    device: str
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,12 @@ class Estimate:
 
 
 def estimate(
-    table: Table, names: list[str], settings: Settings, notes: list[str]
+    table: Table, names: list[str], settings: Settings, notes: list[str], stream: Stream | None
 ) -> list[Estimate]:
-    """The joint density of the named columns or, with no names, one for each numeric column."""
+    """The joint density of the named columns or, with no names, one for each numeric column.
+
+    With a `stream`, the table holds only its first rows.
+    """
     if settings.size and settings.size ** max(len(names), 1) > _MOST_POINTS:
         raise ValueError(f"--size {settings.size} gives over {_MOST_POINTS:,} points; use fewer")
     masses = read_masses(table, settings.weights, settings.counts, notes)
@@ -68,18 +73,24 @@ def estimate(
     bounds = parse_bounds(settings.bounds, columns)
     periods = parse_periods(settings.periods, columns)
 
+    groups: list[Group] = [tuple(columns)] if names else [(name,) for name in columns]
+    summary_of = stream.summaries(groups, masses) if stream else None
+
     def fit(group: list[str]) -> Estimate:
         smoothing: str | float | list[float] = bandwidth
         if not isinstance(bandwidth, str):
             smoothing = bandwidth if len(group) > 1 else bandwidth[list(columns).index(group[0])]
         density = parzen.kde(
-            pl.DataFrame([columns[name].values for name in group]),
+            summary_of(tuple(group))
+            if summary_of
+            else pl.DataFrame([columns[name].values for name in group]),
             bandwidth=smoothing,
             kernel=settings.kernel,
             bounds={name: bounds[name] for name in group if name in bounds} or None,
             period={name: periods[name] for name in group if name in periods} or None,
             adaptive=settings.adaptive,
-            **masses,
+            device=settings.device,
+            **({} if stream else masses),
         )
         notes.extend(note for name in group for note in columns[name].notes)
         notes.extend(summary(density))

@@ -1,5 +1,6 @@
 """`parzen fit`."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -8,6 +9,8 @@ from parzen.cli import options
 from parzen.cli import output as destination
 from parzen.cli.source import Columns, Counts, Source, Weights, reads_table
 from parzen.cli.terminal import printable, summary
+
+_MOST_STREAMED = {"auto": 1, "kde": 3, "histogram": 3}  # columns
 
 
 @reads_table
@@ -32,6 +35,8 @@ def fit(
     period: options.Period = None,
     weights: Weights = None,
     counts: Counts = None,
+    stream: options.Stream = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Fit a density, say what was found, and save it for sample and score.
 
@@ -40,6 +45,7 @@ def fit(
     from parzen.cli.arguments import parse_bandwidth, parse_bounds, parse_periods
     from parzen.cli.inputs import read_inputs
     from parzen.cli.models import estimator_named, fit_model, takes
+    from parzen.cli.streaming import stream_of
 
     if output == "-":
         raise ValueError("a model cannot go to standard output; use -o model.parzen")
@@ -53,9 +59,14 @@ def fit(
     }
     options.refuse(f"to --method {method}", **unsuited)
 
-    table, notes = source.read(), source.notes
-    numeric = method.lower() not in ("auto", "pmf")
-    inputs = read_inputs(table, columns, notes, weights, counts, numeric=numeric)
+    notes, pieces = source.notes, stream_of(source, stream, scheduler)
+    read = partial(
+        read_inputs, weights=weights, counts=counts, numeric=method.lower() not in ("auto", "pmf")
+    )
+    if pieces and not pieces.serves(_obstacle(method, read(pieces.head, columns, []).frame)):
+        pieces = None
+    table = pieces.head if pieces else source.read()
+    inputs = read(table, columns, notes)
     names = inputs.frame.columns
     is_family = takes(estimator, "trials")
     if is_family and len(names) > 1:
@@ -69,7 +80,14 @@ def fit(
         bounds=ranges.get(names[0]) if is_family else ranges,
         period=parse_periods(period or [], kinds),
     )
-    found = model = fit_model(inputs, notes, estimator, **settings)
+    if pieces:
+        held = pieces.summaries([tuple(names)], inputs.masses)(tuple(names))
+        found = model = estimator(held, **settings)
+        if method.lower() == "auto":  # the others say so themselves
+            within = f"whose shares are within {100 * held.accuracy:.2g}% of the rows"
+            notes.append(f"from a summary, {within if held.accuracy else 'exactly'}")
+    else:
+        found = model = fit_model(inputs, notes, estimator, **settings)
     if method.lower() == "best":
         model = found.best
         if model is None:
@@ -83,3 +101,15 @@ def fit(
         with destination.explaining_failure(output):
             model.save(output)
     destination.write("".join(f"{printable(line)}\n" for line in summary(found)).encode(), None)
+
+
+def _obstacle(method: str, frame: Any) -> str | None:
+    """What keeps a summary from standing in for these columns."""
+    from parzen.cli.inputs import is_measured
+    from parzen.cli.streaming import obstacle_in
+
+    if method.lower() not in _MOST_STREAMED:
+        return f"--method {method}"
+    if not all(map(is_measured, frame)):
+        return "a column of categories"
+    return obstacle_in(frame.width, _MOST_STREAMED[method.lower()])

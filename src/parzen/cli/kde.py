@@ -30,6 +30,9 @@ def kde(
         list[str] | None,
         typer.Option(metavar="LOW,HIGH", help="The range to cover. Once, or once for each column."),
     ] = None,
+    stream: options.Stream = None,
+    scheduler: options.Scheduler = None,
+    device: options.Device = "cpu",
 ) -> None:
     """Write a kernel density estimate as a table or a picture.
 
@@ -37,6 +40,8 @@ def kde(
     curve. The table goes to standard output as CSV unless -o names a file.
     """
     from parzen.cli.estimates import Settings, estimate
+    from parzen.cli.streaming import obstacle_in, stream_of
+    from parzen.engine.gpu.devices import device_named
 
     names = columns or []
     extension = destination.choose_format(output, destination.RESULTS, source.file)
@@ -46,7 +51,10 @@ def kde(
             f"-o {output!r} can show one or two columns, not {len(names)}; "
             "name fewer, or write a table such as -o density.csv"
         )
-    table, notes = source.read(), source.notes
+    device, notes = device_named(device), source.notes
+    pieces = stream_of(source, stream, scheduler)
+    obstacle = "--adaptive" if adaptive else obstacle_in(len(names), 3)
+    pieces = pieces if pieces and pieces.serves(obstacle) else None
     settings = Settings(
         bandwidth or "auto",
         kernel or "gaussian",
@@ -57,8 +65,9 @@ def kde(
         bounds or [],
         period or [],
         adaptive,
+        device,
     )
-    estimates = estimate(table, names, settings, notes)
+    estimates = estimate(pieces.head if pieces else source.read(), names, settings, notes, pieces)
 
     if is_picture:
         from parzen.cli.pictures import draw

@@ -33,6 +33,29 @@ Period = Annotated[
         "with none for one that does not wrap.",
     ),
 ]
+_LARGE = "Large data"
+Stream = Annotated[
+    bool | None,
+    typer.Option(
+        "--stream/--no-stream",
+        help="Summarise FILE a piece at a time. The default is to, if it would take over 1 GB.",
+        rich_help_panel=_LARGE,
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        help="Stream on this Dask cluster, whose workers must see FILE at the same path.",
+        rich_help_panel=_LARGE,
+    ),
+]
+Device = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME", help="Where to sum kernels: cpu, cuda or cuda:1.", rich_help_panel=_LARGE
+    ),
+]
 Seed = Annotated[
     int | None, typer.Option(metavar="N", min=0, help="The same seed gives the same result.")
 ]

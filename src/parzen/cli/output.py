@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from parzen.cli.patterns import matching
 from parzen.data.writing import replacing
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def choose_format(output: str | None, formats: tuple[str, ...], *inputs: str | N
         raise ValueError(f"-o {output!r} must end in one of {', '.join(formats)}")
     if not os.path.isdir(path.parent):
         raise ValueError(f"-o {output!r}: there is no folder {str(path.parent)!r}; create it first")
-    for file in filter(None, inputs):
+    for file in (file for given in filter(None, inputs) for file in matching(given)):
         with contextlib.suppress(OSError):
             if os.path.samestat(os.stat(0 if file == "-" else file), path.stat()):
                 raise ValueError(f"-o {output!r} is the input file; choose another name")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from parzen.cli.patterns import matching, refuse_expanded
 from parzen.cli.terminal import say
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ Counts = Annotated[str | None, typer.Option(metavar="COLUMN", help="How often ea
 _FILE = Annotated[
     str | None,
     typer.Argument(
-        metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON Lines or .npy; - reads a pipe."
+        metavar="FILE",
+        help="CSV, TSV, Excel, Parquet, JSON Lines or .npy; a pattern in quotes; or - for a pipe.",
     ),
 ]
 _EXAMPLE = Annotated[
@@ -100,29 +102,40 @@ class Source:
         return self.example or ("standard input" if self.file == "-" else str(self.file))
 
     @functools.cached_property
-    def content(self) -> bytes:
-        if self.file is None:
-            raise ValueError("name a FILE, - for a pipe, or try --example iris")
-        try:
-            return sys.stdin.buffer.read() if self.file == "-" else Path(self.file).read_bytes()
-        except OSError as error:
-            raise ValueError(
-                f"cannot read {self.file!r}: {error.strerror}; check the path"
-            ) from error
+    def paths(self) -> list[str]:
+        """The file, or those that its pattern matches. An example or a pipe has none."""
+        return [] if self.file in (None, "-") else matching(str(self.file))
 
     def read(self) -> "Table":
-        """Read the example, the pipe or the file."""
-        from parzen.data.files import ReadOptions, read_example, read_table
+        """Read the example, the pipe or the files."""
+        from parzen.data.files import read_example
+        from parzen.data.files.stacking import stacked
 
         if self.example is not None:
             return read_example(self.example)
-        content = self.content
-        try:
-            table = read_table(content, ReadOptions(**self.options))
-        except ValueError as error:
-            raise ValueError(f"{self.name}: {error}") from error
+        if self.file is None:
+            raise ValueError("name a FILE, - for a pipe, or try --example iris")
+        tables = {path: table for path in self.paths or ["-"] if (table := self._read(path))}
+        if not tables:
+            raise ValueError(f"{self.name} has no rows of data")
+        table = stacked(tables) if len(tables) > 1 else next(iter(tables.values()))
         self.notes.extend(table.notes)
         return table
+
+    def _read(self, path: str) -> "Table | None":
+        from parzen.data.files import ReadOptions, read_table
+        from parzen.data.files.column import EmptyError
+
+        try:
+            content = sys.stdin.buffer.read() if self.file == "-" else Path(path).read_bytes()
+        except OSError as error:
+            raise ValueError(f"cannot read {path!r}: {error.strerror}; check the path") from error
+        try:
+            return read_table(content, ReadOptions(**self.options))
+        except ValueError as error:
+            if isinstance(error, EmptyError) and len(self.paths) > 1:
+                return None
+            raise ValueError(f"{path if self.paths else self.name}: {error}") from error
 
 
 def reads_table(command: Callable[..., None]) -> Callable[..., None]:
@@ -138,6 +151,7 @@ def reads_table(command: Callable[..., None]) -> Callable[..., None]:
         if example is not None and file is not None:
             columns = [file, *(columns or [])]
             file = None
+        refuse_expanded(file, columns or [])
         given = {name: rest.pop(name) for name in _READING}
         source = Source(file, example, {key: x for key, x in given.items() if x is not None})
         try:

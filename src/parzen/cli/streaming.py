@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -21,6 +21,7 @@ from parzen.streams.summary import Summary
 Group = tuple[str, ...]
 MOST_BYTES = 1 << 30
 _CONNECTING_SECONDS = 10
+_DETAILS, _MORE = r" \d[\d,]*|(?<!^column) '.*?'", " (and the like further on)"
 
 
 @dataclass
@@ -31,9 +32,11 @@ class Found:
     notes: dict[str, str] = field(default_factory=dict)
     """The first of each kind, as every piece would repeat them with other line numbers."""
 
-    def note(self, notes: tuple[str, ...]) -> None:
+    def note(self, notes: Iterable[str]) -> None:
         for note in notes:
-            self.notes.setdefault(re.sub(r" \d[\d,]*|(?<!^column) '.*?'", "", note), note)
+            first = self.notes.setdefault(kind := re.sub(_DETAILS, "", note), note)
+            if first != note and not first.endswith(_MORE):
+                self.notes[kind] += _MORE
 
 
 class Stream:
@@ -47,10 +50,10 @@ class Stream:
     def head(self) -> Table:
         for part in self.parts:
             with _naming(part):
-                table = next(part.pieces()).table
-            if table.frame.height:
-                break
-        return table
+                piece = next(part.pieces(), None)
+            if piece and piece.table.frame.height:
+                return piece.table
+        raise ValueError(f"{self._source.name} has no rows of data")
 
     def serves(self, obstacle: str | None) -> bool:
         """If something needs all the rows they are read whole, unless the user said to stream."""
@@ -113,13 +116,20 @@ def stream_of(source: Source, wanted: bool | None, scheduler: str | None) -> Str
     if wanted is False or not (source.paths and all(map(os.path.isfile, source.paths))):
         if forced:
             source.read()  # which says so if the file is not there
-            raise ValueError(f"{source.name} cannot be streamed; name a file, or a pattern of files")
+            raise ValueError(
+                f"{source.name} cannot be streamed; name a file, or a pattern of files"
+            )
         return None
     stream, size = Stream(source, forced, scheduler), 0
     for part in () if forced else stream.parts:
         with _naming(part):
             size += part.footprint()
     return stream if forced or size > MOST_BYTES else None
+
+
+def obstacle_in(columns: int, most: int) -> str | None:
+    """For `Stream.serves`, if a summary can stand in for at `most` so many columns."""
+    return f"this estimate of {columns} columns" if columns > most else None
 
 
 @contextmanager
@@ -147,7 +157,9 @@ def _summarised(
                 for group, summary in found.summaries.items():
                     try:
                         if isinstance(summary, Summary):
-                            summary.update({name: _values(piece, name, found) for name in group}, **given)
+                            summary.update(
+                                {name: _values(piece, name, found) for name in group}, **given
+                            )
                     except ValueError as error:
                         found.summaries[group] = f"{part.path}: {error}"
                 advance(index, piece.done - done)
@@ -179,8 +191,10 @@ def _values(piece: Piece, name: str, found: Found) -> pl.Series:
 def _merged(*parts: Found) -> Found:
     whole = Found({group: Summary() for group in parts[0].summaries})
     for part in parts:
-        whole.notes = part.notes | whole.notes
+        whole.note(note.removesuffix(_MORE) for note in part.notes.values())
         for group, summary in part.summaries.items():
             if isinstance(held := whole.summaries[group], Summary):
-                whole.summaries[group] = held.merge(summary) if isinstance(summary, Summary) else summary
+                whole.summaries[group] = (
+                    held.merge(summary) if isinstance(summary, Summary) else summary
+                )
     return whole

@@ -23,8 +23,10 @@ def summary(result: object) -> list[str]:
 
 
 @contextmanager
-def progress(activity: str, steps: int | None = None) -> Iterator[Callable[[], None]]:
-    """Show a bar on standard error, if that is a terminal. Call the result after each step."""
+def progress(activity: str, steps: int | None = None) -> Iterator[Callable[..., None]]:
+    """Show a bar on standard error, if that is a terminal. Call the result after each step, or
+    with a number of steps.
+    """
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
@@ -32,4 +34,4 @@ def progress(activity: str, steps: int | None = None) -> Iterator[Callable[[], N
     console = Console(stderr=True)
     with Progress(*parts, console=console, transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task(activity, total=steps)
-        yield lambda: bar.advance(task)
+        yield lambda count=1: bar.advance(task, count)

@@ -21,8 +21,11 @@ _MOST_LEVELS = 100
 class Training:
     """The rows of a file, of which those with a label and no missing value teach the rest."""
 
-    def __init__(self, inputs: Inputs, labels: pl.Series, method: str, notes: list[str]) -> None:
+    def __init__(
+        self, inputs: Inputs, labels: pl.Series, method: str, device: str, notes: list[str]
+    ) -> None:
         self._method, self._notes, self._frame = method, notes, inputs.frame
+        self._device = device
         self._codes, self._classes = factorise(labels, "--label")
         if not 2 <= len(self._classes) <= _MOST_LEVELS:
             raise ValueError(
@@ -100,9 +103,9 @@ class Training:
             given: dict[str, Any] = {self._argument: masses[teachers]}
             present, codes = np.unique(self._codes[teachers].astype(int), return_inverse=True)
             sample = sample_of(self._points[teachers], **given)
-            logs = classifier_of(sample, codes, method=self._method).log_probabilities(
-                points[complete]
-            )
+            logs = classifier_of(
+                sample, codes, method=self._method, device=self._device
+            ).log_probabilities(points[complete])
             found[complete] = 0
             found[np.ix_(complete, present)] = np.exp(logs)
         return found

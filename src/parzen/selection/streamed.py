@@ -108,7 +108,7 @@ def resolved(
             break
     else:
         remedy = "make it far wider"
-    asked = f"the bandwidth {np.array2string(np.asarray(chosen.widths).squeeze(), precision=4)}"
+    asked = f"the bandwidth {', '.join(f'{width:.4g}' for width in chosen.widths)}"
     raise too_fine(asked, first, remedy)
 
 

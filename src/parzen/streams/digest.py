@@ -48,6 +48,12 @@ class Digest(NamedTuple):
             return self.n
         return effective_size(float(self.masses.sum()), float(self.squares.sum()))
 
+    @property
+    def blurred_share(self) -> float:
+        """That of the heaviest cell that is not pure."""
+        blurred = (self.lows < self.highs).any(axis=1)
+        return float(self.masses.max(where=blurred, initial=0) / self.masses.sum())
+
     def take(self, which: Any) -> "Digest":
         return self._with([array[which] for array in self[:6]])
 

@@ -69,6 +69,14 @@ class Summary(Summarised):
         """Whether it still holds every value exactly."""
         return self._table is None or self._table.joined().exact
 
+    @property
+    def accuracy(self) -> float:
+        """The largest share of the mass that lies in one cell with different values.
+
+        For one variable, the share below any value is certain to within this.
+        """
+        return 0.0 if self.exact else self._digest().blurred_share
+
     def update(self, chunk: Any, *, weights: Any = None, counts: Any = None) -> Self:
         """Add rows, in any form that `kde` takes, and return this summary. There may be none.
 
@@ -96,7 +104,11 @@ class Summary(Summarised):
     def __repr__(self) -> str:
         names = ", ".join(repr(column.name) for column in self._columns if column.name is not None)
         missing = f", {self._missing:,} missing" * bool(self._missing)
-        held = f"in {len(self._table.joined().records()):,} cells" if self._table and not self.exact else ""
+        held = (
+            f"in {len(self._table.joined().records()):,} cells"
+            if self._table and not self.exact
+            else ""
+        )
         return f"<Summary{names and ' of '}{names}: n = {self._n:,}{missing}; {held or 'exact'}>"
 
     def _table_for(self, columns: tuple[Column, ...], argument: str) -> Twins:

@@ -15,6 +15,10 @@ _MISSING = (
 _ALSO_WORDS = r"(?i)^(none|nil|nd|nat|missing|[-–—]+)$"
 
 
+class EmptyError(ValueError):
+    """The file has no rows, which is no fault in one file of many."""
+
+
 class AmbiguityError(ValueError):
     """The cells read well in two ways, and an option says which."""
 

@@ -8,6 +8,7 @@ from itertools import islice
 import clevercsv
 import polars as pl
 
+from parzen.data.files.column import EmptyError
 from parzen.data.files.grid import Grid, trim
 from parzen.data.files.options import ReadOptions
 
@@ -30,7 +31,7 @@ def split_cells(text: str, options: ReadOptions, notes: list[str]) -> Grid:
         *skipped, rest = (text + "\n").split("\n", skip)
         text = "\n" * len(skipped) + rest
     if not text or text.isspace():
-        raise ValueError("the file is empty" + (f" after line {skip}" if skip else ""))
+        raise EmptyError("the file is empty" + (f" after line {skip}" if skip else ""))
     sample = _first_lines(text)
     separator = separator or _detect_separator(sample, options, notes)
 

@@ -19,6 +19,7 @@ from parzen.data.files.workbooks import read_sheet
 # In order of preference. To rank all code pages, the few accents in a table of numbers
 # are too little to go by.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -26,24 +27,36 @@ def read_table(content: bytes, options: ReadOptions | None = None) -> Table:
     """Read delimited text, a workbook, Parquet, JSON Lines or `.npy`, gzipped or not."""
     options = options or ReadOptions()
     notes: list[str] = []
-    if content.startswith(b"\x1f\x8b"):
+    if content.startswith(GZIP):
         content = _decompress(content)
     if content.startswith(_WORKBOOKS):
         grid, numbers = read_sheet(content, options, notes)
-        return _table_in(grid, options, notes, numbers)
+        return table_in(grid, options, notes, numbers)
     if options.sheet is not None:
         raise ValueError("the file is not a workbook; leave out --sheet")
-    if content.startswith(b"PAR1") and b"\0" in content:
+    if is_parquet(content):
         return Table(_read_parquet(content), options)
     if content.startswith(np.lib.format.MAGIC_PREFIX):
         return Table(read_array(content), options)
-    text = _decode(content, options.encoding, notes).removeprefix("\ufeff")
+    text = decode(content, options.encoding, notes).removeprefix("\ufeff")
     if looks_like_json(text):
         return Table(read_records(text), options, notes=tuple(notes))
-    return _table_in(split_cells(text, options, notes), options, notes)
+    return table_in(split_cells(text, options, notes), options, notes)
 
 
-def _table_in(
+def is_parquet(start: bytes) -> bool:
+    return start.startswith(b"PAR1") and b"\0" in start
+
+
+def is_delimited(start: bytes, options: ReadOptions) -> bool:
+    """Whether `read_table` would split a file that starts so, once unpacked, into cells."""
+    if is_parquet(start) or start.startswith((*_WORKBOOKS, np.lib.format.MAGIC_PREFIX)):
+        return False
+    text = start.replace(b"\0", b"").decode(errors="ignore").removeprefix("\ufeff")
+    return options.sheet is None and not looks_like_json(text)
+
+
+def table_in(
     grid: Grid, options: ReadOptions, notes: list[str], numbers: pl.DataFrame | None = None
 ) -> Table:
     body, names = find_table(grid, options, notes)
@@ -67,7 +80,7 @@ def _read_parquet(content: bytes) -> pl.DataFrame:
         raise ValueError("the Parquet file is damaged or cut short; get a fresh copy") from error
 
 
-def _decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
+def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
     if encoding is not None:
         try:
             return content.decode(encoding)

@@ -16,6 +16,8 @@ class Grid:
     cells: pl.DataFrame
     separator: str | None = None
     text: str = ""
+    is_last: bool = True
+    """Whether the file ends with these rows, so that they may include its footer."""
 
     def count_fields(self, line: int) -> int:
         """How many cells a line near the top has, empty ones included."""

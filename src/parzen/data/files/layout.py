@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from parzen.data.files.column import is_missing, quote
+from parzen.data.files.column import EmptyError, is_missing, quote
 from parzen.data.files.dates import looks_like_date
 from parzen.data.files.grid import LINE, Grid
 from parzen.data.files.numbers import looks_like_number
@@ -54,15 +54,15 @@ def find_table(
     body = grid.cells.slice(start)
 
     if options.skip_footer is None:
-        if footer := _find_footer(body, measured, options):
+        if footer := _find_footer(body, measured, options) if grid.is_last else []:
             notes.append(f"skipped {_describe(footer)} below the data; --skip-footer 0 keeps all")
         body = _check_totals(body.head(body.height - len(footer)), measured, notes)
-    else:
+    elif grid.is_last:
         body = body.head(max(body.height - options.skip_footer, 0))
     if header is not None:
         body = _drop_repeated_header(body, header, notes)
     if body.is_empty():
-        raise ValueError("the file has no rows of data" + (f" after {header}" if header else ""))
+        raise EmptyError("the file has no rows of data" + (f" after {header}" if header else ""))
     first = header or head[start]
     _check_width(body, first, grid.count_fields(first.line), notes)
     return body, _name_columns(body, header)

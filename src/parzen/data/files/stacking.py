@@ -17,7 +17,10 @@ def stacked(tables: dict[str, Table]) -> Table:
                 f"only one of {first_path} and {path} has a column {lacking!r}; "
                 "use a pattern that matches like files"
             )
-        if (table.lines is None, table.numbers is None) != (first.lines is None, first.numbers is None):
+        if (table.lines is None, table.numbers is None) != (
+            first.lines is None,
+            first.numbers is None,
+        ):
             raise ValueError(f"{first_path} and {path} differ in format; match files of one format")
     parts = tables.values()
     frame, lines, numbers = (

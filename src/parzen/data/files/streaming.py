@@ -9,13 +9,13 @@ import gzip
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO, NamedTuple
 
 import polars as pl
 
-from parzen.data.files.column import AmbiguityError, Column
+from parzen.data.files.column import AmbiguityError, Column, EmptyError
 from parzen.data.files.delimited import split_cells
 from parzen.data.files.formats import GZIP, decode, is_delimited, is_parquet, read_table, table_in
 from parzen.data.files.grid import LINE
@@ -43,7 +43,10 @@ class Piece(NamedTuple):
         column = self.table.column(name)
         if self.lead and column.kind != "empty":
             before, now = self.lead.column(name).values, column.values[: self.own.start]
-            if before.count() and (before.cast(now.dtype, strict=False) != now[: len(before)]).any():
+            if (
+                before.count()
+                and (before.cast(now.dtype, strict=False) != now[: len(before)]).any()
+            ):
                 raise AmbiguityError(
                     f"column {name!r}: later rows show that the first ones are to be read another "
                     "way; pass --decimal, or --day-first or --month-first"
@@ -69,7 +72,11 @@ class Part:
             if is_parquet(signature):
                 scan = pl.scan_parquet(self.path, glob=False)
                 return 8 * _height(scan) * len(scan.collect_schema())
-        return os.path.getsize(self.path) * _TEXT_GROWTH * _PACKING ** signature.startswith(GZIP)
+        return (
+            os.path.getsize(self.path)
+            * _TEXT_GROWTH
+            * (_PACKING if signature.startswith(GZIP) else 1)
+        )
 
     def divided(self) -> list["Part"]:
         """Parts that can be read side by side. Compressed or UTF-16 text stays in one."""
@@ -90,8 +97,8 @@ class Part:
             return parts or [self]
 
     def pieces(self, names: list[str] | None = None) -> Iterator[Piece]:
-        """At least the columns in `names`, or else all."""
-        with _opened(self.path) as file:
+        """At least the columns in `names`, or else all. An empty file may have no pieces."""
+        with _opened(self.path) as file, suppress(EmptyError):
             if is_parquet(file.read(_SIGNATURE)):
                 yield from self._row_groups(names)
             elif (text := self._text(file))[0]:
@@ -116,12 +123,17 @@ class Part:
         file.seek(0)
         signature, options = stream.read(_SIGNATURE), self.options
         stream.seek(0)
-        file.seek(0) if stream is file else None
         if not is_delimited(signature, options):
             file.seek(0)
             return None, options
         if b"\0" in signature[:4] or signature[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            wide = "utf-16" if b"\0" not in signature[:2] else "utf-16-le" if signature[0] else "utf-16-be"
+            wide = (
+                "utf-16"
+                if b"\0" not in signature[:2]
+                else "utf-16-le"
+                if signature[0]
+                else "utf-16-be"
+            )
             stream = codecs.EncodedFile(stream, "utf-8", options.encoding or wide)
             options = replace(options, encoding="utf-8")
         return stream, options
@@ -159,7 +171,9 @@ def _table(content: bytes, options: ReadOptions, is_last: bool, lead: int, gap: 
     notes: list[str] = []
     grid = split_cells(decode(content, options.encoding, notes), options, notes)
     lines = pl.col(LINE) + (pl.col(LINE) > lead) * gap
-    return table_in(replace(grid, cells=grid.cells.with_columns(lines), is_last=is_last), options, notes)
+    return table_in(
+        replace(grid, cells=grid.cells.with_columns(lines), is_last=is_last), options, notes
+    )
 
 
 def _blocks(stream: Any, size: int | None) -> Iterator[bytes]:

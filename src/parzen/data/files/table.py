@@ -68,9 +68,11 @@ class Table:
             return self._interpret(stored.cast(pl.String))
         if stored.dtype.is_numeric():
             values = keep_whole(stored, stored.cast(pl.Float64).fill_nan(None))
-            markers = pl.Series(self.options.missing, dtype=pl.String)
-            missing = values.is_in(markers.cast(values.dtype, strict=False).implode())
-            return _numbers_or_days(values.set(missing.fill_null(False), None), [])
+            if self.options.missing:
+                markers = pl.Series(self.options.missing, dtype=pl.String)
+                missing = values.is_in(markers.cast(values.dtype, strict=False).implode())
+                values = values.set(missing.fill_null(False), None)
+            return _numbers_or_days(values, [])
         if stored.dtype == pl.Duration:
             return Column(stored, "duration")
         if stored.dtype.is_nested() or stored.dtype == pl.Binary:

@@ -75,13 +75,9 @@ def _fit_cells(digest: Digest, wishes: Wishes) -> Line:
     if wishes.step:
         lattice = given_lattice(wishes.step, Tally(digest.lows[:, 0], digest.masses, digest.rows))
     rest, spikes = without_spikes(digest, None if wishes.atoms is None else np.array(wishes.atoms))
-    blurred = rest.masses[rest.lows[:, 0] < rest.highs[:, 0]].max(initial=0) / digest.masses.sum()
-    if blurred > TOLERANCE or len(rest.rows) < 3:
-        raise too_fine(
-            "density",
-            max(blurred, 1 - rest.masses.sum() / digest.masses.sum()),
-            "subtract the data's offset",
-        )
+    blurred = rest.blurred_share if len(rest.rows) > 2 else 1.0
+    if blurred > TOLERANCE:
+        raise too_fine("density", blurred, "subtract any large offset")
     atoms, shares = spikes.means[:, 0], spikes.masses / digest.masses.sum()
     bulk = _Spread(rest, lattice.step if lattice else 0.0)
     if cycle := wishes.period:

@@ -265,7 +265,12 @@ def _adder(dimension: int, width: int, equal: bool) -> Callable[..., tuple[int, 
             for four in range(count // 4):
                 # A load may wait for the address of every earlier store, so these come first.
                 row = 4 * four
-                a, b, c, d = its_slots[row], its_slots[row + 1], its_slots[row + 2], its_slots[row + 3]
+                a, b, c, d = (
+                    its_slots[row],
+                    its_slots[row + 1],
+                    its_slots[row + 2],
+                    its_slots[row + 3],
+                )
                 for ahead in range(4):
                     prefetch(table, to_slots[row + ahead] * width)
                     if width > 4:
