@@ -4,7 +4,7 @@ import pytest
 from matplotlib import pyplot
 from matplotlib.colors import to_hex, to_rgb
 
-from parzen import plot
+from parzen import abstract, plot
 
 X = np.random.default_rng(0).normal(size=400)
 
@@ -76,3 +76,18 @@ def test_labels_of_close_point_masses_do_not_meet(ax):
 def test_a_mistake_names_its_argument(ax, draw, mistake):
     with pytest.raises(ValueError, match=f"^{next(iter(mistake))}="):
         draw(X, ax, **mistake)
+
+
+def test_kernels_of_dates_add_up_per_day(ax):
+    days = np.array([0, 9, 20, 40], "M8[D]")
+    plot.kernels(days, ax, bandwidth=5 * 86_400)
+    total, *parts, _ = (line.get_ydata() for line in ax.lines)
+    np.testing.assert_allclose(np.sum(parts, axis=0), total, atol=1e-5)
+    assert ax.get_legend().get_title().get_text() == "bandwidth 5 days"
+
+
+def test_merged_bins_of_dates_have_unit_area_per_day(ax):
+    plot.breaks(abstract.merge_bins((100 * X).astype(int).astype("M8[D]"), 3), ax)
+    assert ax.get_ylabel() == "density per day"
+    for heights, edges, _ in (stairs.get_data() for stairs in ax.patches):
+        assert heights @ np.diff(edges) == pytest.approx(1)

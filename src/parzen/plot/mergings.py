@@ -18,7 +18,7 @@ from parzen.abstract.tables import JointMerging, TableMerging
 from parzen.densities.sketch.bars import Bars
 from parzen.densities.sketch.groups import MOST_GROUPS, Choice
 from parzen.densities.sketch.profiles import raw_arguments
-from parzen.densities.sketch.ruler import Ruler
+from parzen.densities.sketch.ruler import SECONDS, Ruler, linear_ruler
 from parzen.densities.sketch.series import variable_of
 from parzen.plot.boxes import draw_boxes
 from parzen.plot.frame import Side, current, number
@@ -113,13 +113,16 @@ def breaks(result: Any, ax: Axes | None = None, *, data: Any = None) -> Axes:
 
 
 def _bins(result: BinMerging, ax: Axes) -> None:
-    ruler = Ruler(result.start._columns[0])
-    fine, edges = ruler.coordinates(result.start.edges), ruler.coordinates(result.edges)
+    (column,) = result.start._columns
+    fine, edges = column.read(result.start.edges, "data"), column.read(result.edges, "data")
+    ruler = linear_ruler(column, edges[-1] - edges[0])
+    per, (lower, upper) = SECONDS[ruler.per], result.error_bars()
+    start = per * result.start.heights
     side, (colour,) = Side(ax.xaxis, ruler, (edges[0], edges[-1])), colours(ax, 1)
-    bars = Bars(edges, result.heights, *result.error_bars())
+    bars = Bars(edges, per * result.heights, per * lower, per * upper)
     keys = [
         (filled_bars(side, bars, colour), f"{result.k} merged bins"),
-        (ax.stairs(result.start.heights, side(fine), color=soft_ink(ax), lw=0.6), "at the start"),
+        (ax.stairs(start, side(fine), color=soft_ink(ax), lw=0.6), "at the start"),
         (error_bars(side, bars, ink()), "about 90% interval"),
     ]
     side.show(0.02)

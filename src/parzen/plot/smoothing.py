@@ -15,6 +15,7 @@ from parzen.densities.kde.fitting import kde
 from parzen.densities.sketch.groups import Choice
 from parzen.densities.sketch.parts import terms
 from parzen.densities.sketch.profiles import profile_of, raw_arguments
+from parzen.densities.sketch.ruler import SECONDS
 from parzen.densities.sketch.series import variable_of
 from parzen.densities.sketch.view import curve_view
 from parzen.plot.curves import curve, trace_out
@@ -50,6 +51,7 @@ def kernels(
     window, hidden = curve_view(variable, [estimate], limits)
     profile = profile_of(estimate, variable.ruler, window)
     heights, are_single = terms(estimate, profile.points)
+    heights = heights * variable.ruler.stretch(profile.points)
     ax = current(ax)
     side, (colour,) = Side(ax.xaxis, variable.ruler, window), colours(ax, 1)
     total = trace_out(side, profile, colour, 0.12)
@@ -57,7 +59,9 @@ def kernels(
     side.show()
     each = f"{estimate.kernel} kernels" + ", summed in runs" * (not are_single)
     keys = [(total, "their sum"), (thin[0], each)][::-1]
-    legend(ax, keys, f"bandwidth {number(float(f'{estimate.bandwidth:.3g}'))}")
+    width = float(f"{estimate.bandwidth / SECONDS[variable.ruler.per]:.3g}")
+    unit = f" {variable.ruler.per}s" * (variable.ruler.column.kind != "f")
+    legend(ax, keys, f"bandwidth {number(width)}{unit}")
     ax.set(ylabel=side.density_label, ymargin=0.3)
     note(ax, hidden, variable.missing)
     return rug(estimate.data, ax, jitter=False, color=colour)

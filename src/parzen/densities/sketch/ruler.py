@@ -83,6 +83,12 @@ class Ruler(NamedTuple):
         return min(float(v[0]) for v in near if len(v)), max(float(v[-1]) for v in near if len(v))
 
 
+def linear_ruler(column: Column, span: float) -> Ruler:
+    """For dates, densities are per the longest unit that the span holds a few of."""
+    units = (unit for unit, seconds in SECONDS.items() if column.kind == "M" and span > 3 * seconds)
+    return Ruler(column, per=next(units, "second"))
+
+
 def ruler_for(column: Column, groups: Sequence[Sorted], scale: str) -> Ruler:
     """Logarithmic by default if the values have a tail that would flatten the rest."""
     if scale not in SCALES:
@@ -91,7 +97,7 @@ def ruler_for(column: Column, groups: Sequence[Sorted], scale: str) -> Ruler:
         raise ValueError("scale='log' needs plain numbers, not times; leave it out")
     if column.kind == "M":
         span = max(group.values[-1] for group in groups) - min(group.values[0] for group in groups)
-        return Ruler(column, per=next((k for k, v in SECONDS.items() if span > 3 * v), "second"))
+        return linear_ruler(column, span)
     if scale == "linear" or not column.plain:
         return Ruler(column)
     levels, total = (np.arange(_PROBES) + 0.5) / _PROBES, sum(group.size for group in groups)
