@@ -201,7 +201,10 @@ def test_memory_is_bounded_as_the_range_grows():
 
 def test_more_resolution_than_was_kept_is_refused():
     coarse = summarised(case("normal")[0], cells=32)
+    hidden = summarised(1e13 + np.random.default_rng(4).standard_cauchy(N) ** 3, cells=1000)
     for ask in (
+        lambda: pz.density(hidden),
+        lambda: pz.bandwidth(hidden),
         lambda: pz.kde(coarse, bandwidth=0.01),
         lambda: pz.bandwidth(coarse, "scott"),
         lambda: pz.histogram(coarse, 1000),

@@ -9,10 +9,11 @@ from parzen.data.sample import Sample, sample_of
 from parzen.selection.recording.lattices import bulk_lattice
 from parzen.selection.recording.rounding import Lattice
 from parzen.selection.recording.tally import Tally
-from parzen.streams.digest import Digest, parts_of
+from parzen.streams.digest import TOLERANCE, Digest, parts_of, too_fine
 from parzen.streams.surveys import MOST_DRAWN
 
 _MOST_COPIES, _SPREAD_POINTS = 1 << 20, 1 << 15
+_FURTHER = np.arange(3, 6)[:, None] * [[[-1]], [[1]]]
 _FEW_ROWS, _WIDE = 64, 8
 
 
@@ -41,6 +42,12 @@ def without_spikes(line: Digest, stated: Floats | None = None) -> tuple[Digest, 
         beside = np.maximum(padded[2:-4], padded[4:-2])
         usual = np.where((lows == highs) & (beside < 10 * usual), np.maximum(usual, beside), usual)
         at = np.flatnonzero(rows > 3 * usual + 6 * np.sqrt(usual) + 6)
+        # A cell with shoulders holds the top of a narrow peak.
+        further = np.maximum(
+            *(rows.take(at + steps, mode="clip").mean(axis=0) for steps in _FURTHER)
+        )
+        further = np.where((at < 5) | (at >= count - 5), usual[at], further)
+        at = at[(lows[at] == highs[at]) | (beside[at] < 2.5 * further + 6 * np.sqrt(further))]
     else:
         stated = np.sort(stated)
         at = highs.searchsorted(stated).clip(max=count - 1)
@@ -57,6 +64,13 @@ def without_spikes(line: Digest, stated: Floats | None = None) -> tuple[Digest, 
     spikes = line.shared(at, 1 - left[at])._replace(lows=places, highs=places, means=places)
     rest = line.shared(np.flatnonzero(left), left[left > 0])
     return rest, spikes.take(spikes.masses > 0)
+
+
+def require_shape(rest: Digest, asked: str) -> None:
+    """Refuse a continuous part whose shape is hidden inside a few cells."""
+    blurred = rest.blurred_share if len(rest.rows) > 2 else 1.0
+    if blurred > TOLERANCE:
+        raise too_fine(asked, blurred, "subtract any large offset")
 
 
 def _place(low: float, high: float, mean: float, others: float, rows: float) -> float:
@@ -101,7 +115,7 @@ def rows_for_rules(digest: Digest, shape: bool) -> Sample:
 
 
 def _spread(line: Digest) -> Sample:
-    """Each cell as points that divide it evenly."""
+    """Each cell as distinct points, half on either side of its mean."""
     wanted = np.minimum(line.masses * (_SPREAD_POINTS / line.masses.sum()), line.rows)
     widths = (line.highs - line.lows)[:, 0]
     # The few rows of a wide cell in a tail would look dense at one point.
@@ -110,9 +124,8 @@ def _spread(line: Digest) -> Sample:
     cells, turns = parts_of(copies)
     along = (turns + 0.5) / copies[cells] - 0.5
     parts = line.shared(cells, 1 / copies[cells])
-    places = (parts.means + along[:, None] * (parts.highs - parts.lows)).clip(
-        parts.lows, parts.highs
-    )
+    reach = np.where(along[:, None] < 0, parts.means - parts.lows, parts.highs - parts.means)
+    places = parts.means + 2 * along[:, None] * reach
     return _untied(line, parts._replace(means=places))
 
 

@@ -14,7 +14,7 @@ from parzen.kernels import Kernel
 from parzen.selection.bandwidths import Bandwidth, bandwidth_for
 from parzen.selection.joint import margin_of
 from parzen.selection.line import column_of
-from parzen.selection.stand_ins import drawn_from, rows_for_rules
+from parzen.selection.stand_ins import drawn_from, require_shape, rows_for_rules, without_spikes
 from parzen.streams.digest import TOLERANCE, Digest, digest_of, too_fine
 from parzen.streams.partitions import Partitions
 from parzen.streams.summary import Summary, digest_in
@@ -66,6 +66,8 @@ def evidence_in(digest: Digest, given: Any) -> Evidence:
     if digest.exact or len(digest.columns) == 1:
         if given in _NEED_ROWS and not digest.exact:
             raise needs_rows(given, "'auto', 'sj' or 'isj'")
+        if not digest.exact and given != "scott":
+            require_shape(without_spikes(digest)[0], f"the rule {given!r}")
         return Evidence(outline, rows_for_rules(digest, given not in _FORMULAS))
     if given in _FORMULAS:
         return Evidence(outline, outline)

@@ -8,7 +8,7 @@ from parzen.compiled.jit import Floats, Integers
 from parzen.data.columns import Column
 from parzen.data.extent import Box
 from parzen.data.sample import Sample
-from parzen.engine.cells import table as fields
+from parzen.engine.cells import loops as fields
 from parzen.engine.cells.table import CellTable
 from parzen.streams.chunks import effective_size
 

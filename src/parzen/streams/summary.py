@@ -8,7 +8,7 @@ from parzen.compiled.jit import Floats
 from parzen.data.columns import Column, label_of
 from parzen.data.sample import Sample
 from parzen.data.streamed import Summarised
-from parzen.engine.cells import table as fields
+from parzen.engine.cells import loops as fields
 from parzen.engine.cells.twins import Twins
 from parzen.streams.chunks import chunk_of, no_rows
 from parzen.streams.digest import Digest, digest_of

@@ -15,8 +15,8 @@ from parzen.densities.automatic.line_fitting import fit_line, fit_remainder
 from parzen.densities.automatic.wishes import Wishes, wishes_of
 from parzen.selection.recording.rounding import given_lattice
 from parzen.selection.recording.tally import Tally
-from parzen.selection.stand_ins import lattice_of, rows_for_rules, without_spikes
-from parzen.streams.digest import TOLERANCE, Digest, digest_of, too_fine
+from parzen.selection.stand_ins import lattice_of, require_shape, rows_for_rules, without_spikes
+from parzen.streams.digest import Digest, digest_of
 from parzen.streams.partitions import Partitions
 from parzen.streams.summary import Summary, digest_in
 from parzen.streams.surveys import TOTALS, cells_along
@@ -71,13 +71,13 @@ def _require_one(dimension: int) -> None:
 
 def _fit_cells(digest: Digest, wishes: Wishes) -> Line:
     (least,), (most,), (column,) = *digest.box, digest.columns
+    if not most / 2 - least / 2 < 1e300:
+        raise ValueError("data spans more than 1e300; make fill values NaN, or change the unit")
     lattice = lattice_of(digest, 0) if wishes.step is None else None
     if wishes.step:
         lattice = given_lattice(wishes.step, Tally(digest.lows[:, 0], digest.masses, digest.rows))
     rest, spikes = without_spikes(digest, None if wishes.atoms is None else np.array(wishes.atoms))
-    blurred = rest.blurred_share if len(rest.rows) > 2 else 1.0
-    if blurred > TOLERANCE:
-        raise too_fine("density", blurred, "subtract any large offset")
+    require_shape(rest, "density")
     atoms, shares = spikes.means[:, 0], spikes.masses / digest.masses.sum()
     bulk = _Spread(rest, lattice.step if lattice else 0.0)
     if cycle := wishes.period:

@@ -34,5 +34,5 @@ class Twins:
         return self._tables[0]
 
     def __getstate__(self) -> object:
-        self.joined()
+        self.joined().records()  # which leaves out the empty slots
         return self.__dict__
