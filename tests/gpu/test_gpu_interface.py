@@ -57,6 +57,24 @@ def test_tensors_are_used_in_place(monkeypatch, dtype):
     assert estimate._summed._built.sums.gpu._points.data_ptr() == data.data_ptr()
 
 
+@pytest.mark.parametrize("options", [{"bandwidth": "auto"}, {"adaptive": True}])
+def test_a_rule_and_factors_leave_the_data_in_place(options):
+    data = torch.tensor(G(30, 2)).float()
+    there, here = fitted(data, **options), fitted(data.numpy(), device="cpu", **options)
+    assert there._summed._built.sums.gpu._points.data_ptr() == data.data_ptr()
+    assert np.array_equal(there.bandwidth, here.bandwidth)
+    np.testing.assert_allclose(there.leave_one_out().numpy(), here.leave_one_out(), atol=1e-5)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("question", ["cdf", "sf", "quantile", "gradient"])
+def test_a_tensor_will_do_for_any_array(question, device):
+    data, factors, points = G(9), np.exp(G(9)), np.array([0.25, 0.5])
+    found = fitted(torch.tensor(data), adaptive=torch.tensor(factors), device=device)
+    expected = getattr(fitted(data, adaptive=factors, device="cpu"), question)(points)
+    np.testing.assert_allclose(getattr(found, question)(torch.tensor(points)), expected, rtol=1e-5)
+
+
 def test_a_tensor_answers_every_question_as_an_array_does(tmp_path):
     data, counts = G(30, 2), np.arange(30) % 3
     data[4, 1] = np.nan

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parzen.data.streamed import refuse_streamed
+from parzen.data.tensors import on_host
 
 Array = NDArray[Any]
 
@@ -87,6 +88,7 @@ def array_of(data: Any, argument: str) -> Array:
     refuse_streamed(data, argument)
     if hasattr(data, "toarray"):
         raise TypeError(f"{argument} is a sparse matrix; convert it with .toarray()")
+    data = on_host(data, argument)
     try:
         array = np.asarray(data)
     except ValueError:

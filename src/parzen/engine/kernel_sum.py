@@ -10,8 +10,9 @@ import numpy as np
 from parzen.compiled.jit import Floats, Integers
 from parzen.compiled.threads import lazy, run
 from parzen.data.extent import Box, extent
+from parzen.data.tensors import on_host
 from parzen.engine import sweep
-from parzen.engine.gpu.devices import on_host, place_of
+from parzen.engine.gpu.devices import place_of
 from parzen.engine.kdtree import LEAF
 from parzen.engine.lattice import design
 from parzen.engine.lattice.plan import plan_lattice

@@ -13,7 +13,7 @@ from parzen.data.ranges import length_of
 from parzen.data.sample import Sample, sample_of
 from parzen.data.streamed import is_streamed
 from parzen.data.tables import array_of
-from parzen.engine.gpu.devices import device_named, on_host
+from parzen.engine.gpu.devices import device_named
 from parzen.kernels import Kernel, kernel_named
 from parzen.selection.limits import LEAST, MOST, out_of_range, within_limits
 
@@ -60,9 +60,7 @@ def bandwidth(
     """
     if not isinstance(rule, str):
         raise TypeError(f"rule={rule!r} is not a name; give one such as 'auto'")
-    if (device := device_named(device)) != "cpu":
-        data, weights = on_host(data, "data"), on_host(weights, "weights")
-        counts = on_host(counts, "counts")
+    device = device_named(device)
     kernel_for = partial(kernel_named, kernel, metric)
     if is_streamed(data):
         from parzen.selection.streamed import streamed_bandwidth

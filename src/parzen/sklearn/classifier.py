@@ -10,8 +10,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
 from parzen.data.sample import sample_of
+from parzen.data.tensors import is_tensor, on_host
 from parzen.densities.classes.fitting import SMOOTHINGS, classifier_of
-from parzen.engine.gpu.devices import device_named, is_tensor, on_device, on_host
+from parzen.engine.gpu.devices import device_named, on_device
 from parzen.sklearn.validation import rows_of, weighting, weights_of
 
 

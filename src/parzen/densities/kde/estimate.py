@@ -12,6 +12,7 @@ from parzen.data.columns import decode_rows
 from parzen.data.extent import Box
 from parzen.data.queries import queries_of
 from parzen.data.tables import Array
+from parzen.data.tensors import detached, is_tensor
 from parzen.densities.density import Density, check_share
 from parzen.densities.grids import MOST_BYTES
 from parzen.densities.kde import layout
@@ -25,7 +26,7 @@ from parzen.densities.storage import State
 from parzen.engine import sphere
 from parzen.engine.alias import Picker
 from parzen.engine.cumulative.boxes import Boxes
-from parzen.engine.gpu.devices import detached, is_tensor, on_device, on_host, rows_in
+from parzen.engine.gpu.devices import on_device, rows_in
 from parzen.engine.kernel_sum import KernelSum
 from parzen.engine.mixture import Accuracy
 from parzen.engine.tabulation import FEW_QUERIES, LineTable
@@ -122,7 +123,7 @@ class KernelDensity(Density):
             or not as_given
             or isinstance(sums, Folded)
         ):
-            return on_device(super().logpdf(on_host(points, "points")), points.device)
+            return on_device(super().logpdf(points), points.device)
         return sums.gpu.log_sums(rows, self.rtol).to(points.device)
 
     def pdf(self, points: Any) -> Any:

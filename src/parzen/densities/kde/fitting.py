@@ -12,13 +12,14 @@ from parzen.data.extent import extent
 from parzen.data.sample import Sample, repeated, sample_of
 from parzen.data.streamed import is_streamed
 from parzen.data.tables import values_of
+from parzen.data.tensors import is_tensor
 from parzen.densities.kde.domain import Axis, Domain, check_images, domain_of, fold
 from parzen.densities.kde.estimate import KernelDensity
 from parzen.densities.kde.model import Model
 from parzen.densities.kde.summarised import SummarisedKernelDensity
-from parzen.densities.kde.tensors import TensorDensity, sample_on
+from parzen.densities.kde.tensors import TensorDensity, hosted, sample_on
 from parzen.densities.storage import State
-from parzen.engine.gpu.devices import device_named, is_tensor, on_host
+from parzen.engine.gpu.devices import device_named
 from parzen.kernels import kernel_named
 from parzen.selection.bandwidths import bandwidth_for
 
@@ -78,15 +79,13 @@ def kde(
     if not (isinstance(rtol, (float, Real)) and 0 <= rtol < 1):
         raise ValueError(f"rtol={rtol!r} is not a tolerance; give a number from 0 to below 1")
     device = device_named(device)
-    if device != "cpu":
-        bandwidth, adaptive = on_host(bandwidth, "bandwidth"), on_host(adaptive, "adaptive")
     if is_streamed(data):
         options = bandwidth, kernel, metric, bounds, period, adaptive, float(rtol), device
         return _of_streamed(data, weights, counts, *options)
-    # The others read the rows on the host.
-    plain = bounds is None and period is None and adaptive is False and metric != "haversine"
-    in_place = plain and not isinstance(bandwidth, str)
-    sample = for_rule = sample_on(device, data, weights, counts, in_place)
+    # A domain and the sphere move the rows, which is done on the host.
+    in_place = bounds is None and period is None and metric != "haversine"
+    sample = sample_on(device, data, weights, counts, in_place)
+    for_rule = hosted(sample) if isinstance(bandwidth, str) else sample
     shape = kernel_named(kernel, metric, len(sample.columns))
     domain = None if bounds is None and period is None else domain_of(bounds, period, sample)
     if domain and any(axis.periodic for axis in domain):

@@ -9,29 +9,20 @@ from parzen.compiled.jit import Floats
 from parzen.compiled.threads import lazy
 from parzen.data.extent import Box
 from parzen.data.sample import Sample, sample_of
+from parzen.data.tensors import Tensor, detached, is_tensor, on_host
 from parzen.densities.density import Density
 from parzen.densities.kde.estimate import KernelDensity
 from parzen.densities.kde.model import Model
-from parzen.engine.gpu.devices import (
-    Tensor,
-    detached,
-    is_tensor,
-    on_device,
-    on_host,
-    place_of,
-    rows_in,
-)
+from parzen.engine.gpu.devices import on_device, place_of, rows_in
 
 
 def sample_on(device: str, data: Any, weights: Any, counts: Any, in_place: bool) -> Sample:
     """`sample_of`, for any device. If `in_place`, a tensor that is there becomes the points."""
-    if device == "cpu":
-        return sample_of(data, weights, counts)
-    weights, counts = on_host(weights, "weights"), on_host(counts, "counts")
-    there = in_place and is_tensor(data) and data.device == place_of(device, data)
+    on_gpu = device != "cpu" and is_tensor(data)
+    there = in_place and on_gpu and data.device == place_of(device, data)
     points = rows_in(detached(data, "data")) if there else None
     if points is None or points.isinf().any():
-        return sample_of(on_host(data, "data"), weights, counts)
+        return sample_of(data, weights, counts)
     # The rows are checked by way of one column, which is missing wherever any of theirs is.
     column = np.zeros(len(points))
     column[on_host(points.isnan().any(dim=1).nonzero(), "data")] = np.nan
@@ -39,6 +30,11 @@ def sample_on(device: str, data: Any, weights: Any, counts: Any, in_place: bool)
     points = points if sample.kept is None else points[on_device(sample.kept, points.device)]
     box = Box(*(corner.double().tolist() for corner in points.aminmax(dim=0)))
     return sample._replace(points=points, box=box, columns=sample.columns * points.shape[1])
+
+
+def hosted(sample: Sample) -> Sample:
+    """With its points as an array, which is a copy if they were on a GPU."""
+    return sample._replace(points=np.ascontiguousarray(on_host(sample.points, "data"), np.float64))
 
 
 class TensorDensity(KernelDensity):
@@ -77,8 +73,7 @@ class TensorDensity(KernelDensity):
     @lazy
     def _model(self) -> Model:
         model = self._unchanged()._model
-        points = np.ascontiguousarray(on_host(model.sample.points, "data"), np.float64)
-        return model._replace(sample=model.sample._replace(points=points))
+        return model._replace(sample=hosted(model.sample))
 
     @lazy
     def _built(self) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-Tensor = Any
+from parzen.data.tensors import Tensor, is_tensor
 
 _OLDEST = (8, 0)  # the first compute capability with float64 tensor cores
 
@@ -50,28 +50,6 @@ def place_of(name: str, data: Any = None) -> Any:
     else:
         return torch.device("cuda", torch.cuda.current_device() if index is None else index)
     raise RuntimeError(f"device={name!r} needs an NVIDIA GPU, but {lack}, or use device='cpu'")
-
-
-def is_tensor(value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
-
-
-def detached(tensor: Tensor, argument: str) -> Tensor:
-    """Refuse to drop a gradient that the caller may be counting on."""
-    if tensor.requires_grad and sys.modules["torch"].is_grad_enabled():
-        raise ValueError(
-            f"{argument} requires a gradient, and parzen passes none back; give {argument}.detach()"
-        )
-    return tensor.detach()
-
-
-def on_host(value: Any, argument: str) -> Any:
-    """A tensor as a NumPy array, and anything else as it is."""
-    if not is_tensor(value):
-        return value
-    tensor = detached(value, argument).cpu()
-    short = tensor.is_floating_point() and tensor.itemsize < 4  # NumPy lacks most such types
-    return (tensor.float() if short else tensor).numpy(force=True)
 
 
 def on_device(values: Any, place: Any) -> Tensor:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parzen.data.tensors import Tensor
 from parzen.engine.gpu import forms
-from parzen.engine.gpu.devices import Tensor
 from parzen.engine.gpu.forms import Form, Way
 from parzen.engine.mixture import Mixture, root_of
 from parzen.kernels import Kernel

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import torch
 
+from parzen.data.tensors import Tensor
 from parzen.engine.gpu import loop
-from parzen.engine.gpu.devices import Tensor
 
 
 class Way(NamedTuple):

@@ -8,8 +8,9 @@ import torch
 
 from parzen.compiled.elementary import LN2
 from parzen.compiled.threads import lazy
+from parzen.data.tensors import Tensor, on_host
 from parzen.engine.gpu import forms, loop
-from parzen.engine.gpu.devices import Tensor, on_device, on_host, place_of
+from parzen.engine.gpu.devices import on_device, place_of
 from parzen.engine.gpu.errors import Rounding, product_error, whitening_error
 from parzen.engine.gpu.forms import Form, Way, form_of, joined, tiled, untiled
 from parzen.engine.mixture import Mixture
