@@ -1,5 +1,8 @@
+import datetime as dt
+
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import stats
 
@@ -135,6 +138,16 @@ def test_clock_time_wraps():
     np.testing.assert_allclose(by_second * 3600, d.pdf(hours[:50]), rtol=0.05)
 
 
+def test_times_of_day_are_durations_since_midnight():
+    minutes = (1380 + 90 * NORMAL).astype(int) % 1440
+    times = [dt.time(*divmod(minute, 60)) for minute in minutes.tolist()]
+    expected = pz.density(minutes, period=1440).pdf(30) / 60
+    for data in times, pd.Series(times), pl.Series(times):
+        d = pz.density(data, period=dt.timedelta(days=1))
+        assert d.step == np.timedelta64(1, "m")
+        assert d.pdf(dt.time(0, 30)) == pytest.approx(expected, rel=0.02)
+
+
 def test_dates_come_back_as_dates():
     dates = pd.Series(
         np.datetime64("2024-06-01") + (40 * NORMAL).round().astype("m8[D]"), name="day"
@@ -161,6 +174,7 @@ def test_separate_values_get_their_shares(x, tmp_path):
 @pytest.mark.parametrize("x", [[0.7] * 7, [0.7], [0.7, 0.1 * 7] * 9])
 def test_constant_data_are_a_point_mass(x):
     d = pz.density(x)
+    assert pz.density(x[:1], bounds=d.bounds).atoms == d.atoms
     assert (d.prob(x[-1]), d.cdf(0.69), d.cdf(0.71), d.quantile(0.5), d.var()) == (1, 0, 1, 0.7, 0)
 
 

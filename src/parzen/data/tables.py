@@ -166,6 +166,8 @@ def _typed(items: list[Any]) -> tuple[Array, bool | None]:
     """Python objects in the NumPy type that holds them all, if there is one."""
     if not items:
         return np.empty(0), None
+    if all(isinstance(item, dt.time) and item.tzinfo is None for item in items):
+        items = [dt.datetime.combine(dt.date.min, item) - dt.datetime.min for item in items]
     if all(isinstance(item, dt.date | dt.timedelta) for item in items):
         zones = {getattr(item, "tzinfo", None) is not None for item in items}
         if len(zones) == 1:

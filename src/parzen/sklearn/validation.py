@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.utils.validation import check_array, validate_data
 
 from parzen.compiled.jit import Floats
+from parzen.data.categories import factorise, is_categorical
+from parzen.data.tables import table_of
 
 
 def rows_of(estimator: Any, X: Any, *, fitting: bool) -> Floats:
@@ -25,6 +27,20 @@ def rows_of(estimator: Any, X: Any, *, fitting: bool) -> Floats:
             estimator.n_features_in_ = X.shape[1]
         return X
     return np.asarray(validate_data(estimator, X, dtype=np.float64, reset=fitting))
+
+
+def refuse_categories(X: Any) -> None:
+    """Name a frame's column of text, which scikit-learn's own error does not."""
+    if hasattr(X, "columns"):
+        table = table_of(X, "X")
+        for name, column in zip(table.names or (), table.columns, strict=False):
+            if is_categorical(column, "X") and any(
+                isinstance(level, str) for level in factorise(column, "X")[1]
+            ):
+                raise ValueError(
+                    f"column {name!r} of X holds text; leave it out, or encode it first, as "
+                    "OneHotEncoder does"
+                )
 
 
 def weights_of(sample_weight: Any, rows: int, *, fitting: bool = False) -> Floats | None:

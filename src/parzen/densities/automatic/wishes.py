@@ -34,7 +34,12 @@ def wishes_of(
     if isinstance(atoms, Set) or (len(columns) == 1 and _maps_values_to_shares(atoms)):
         atoms = list(atoms)
     one_pair = not is_sequence(bounds) or (len(bounds) == 2 and not any(map(is_sequence, bounds)))
-    pairs = _each(bounds, columns, "bounds", one_pair)
+    pairs = [  # a constant column's own bounds are no range
+        "auto" if low == high and is_sequence(pair) and len({*pair}) == 1 else pair
+        for pair, low, high in zip(
+            _each(bounds, columns, "bounds", one_pair), *sample.box, strict=True
+        )
+    ]
     settings = zip(
         pairs,
         _each(step, columns, "step", not is_sequence(step)),

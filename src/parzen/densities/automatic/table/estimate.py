@@ -24,7 +24,7 @@ from parzen.densities.automatic.table.model import Layout, Model
 from parzen.densities.density import Density
 from parzen.densities.grids import Grid
 from parzen.densities.storage import State
-from parzen.densities.wording import counted
+from parzen.densities.wording import counted, sizes
 from parzen.engine.students import Students
 
 _VALUES_PER_JOB = 1 << 17
@@ -65,6 +65,11 @@ class Unusual(NamedTuple):
     """The column that is most out of keeping with the rest of each row."""
     surprises: Floats
     """(rows, d): how far each column's log-density, given the others, is below its median."""
+
+    def __repr__(self) -> str:
+        found = zip(self.rows, self.logpdf, self.columns, strict=True)
+        lines = [f"row {row}: log-density {log:.1f}, mostly for {key!r}" for row, log, key in found]
+        return "\n".join(lines) or "no rows"
 
 
 def _in_parts(score: Callable[[Model, Floats], Floats], model: Model, points: Floats) -> Floats:
@@ -170,11 +175,7 @@ class Table(readings.Readings, Density):
         ]
         if self.dimension > _NAMED:
             kinds.append(counted(self.dimension - _NAMED, "more column"))
-        return (
-            f"<density of {', '.join(kinds)}; n = {self.n:,}"
-            + f"; {self.missing:,} missing" * bool(self.missing)
-            + ">"
-        )
+        return f"<density of {', '.join(kinds)}; {sizes(self.n, self.missing)}>"
 
     def _in_words(self, axis: int) -> str:
         coding = self._model.layout.codings[axis]
