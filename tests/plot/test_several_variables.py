@@ -151,3 +151,12 @@ def test_a_table_of_a_number_and_a_category_gives_violins(iris, ax):
     texts = [text.get_text() for text in ax.get_xticklabels()]
     assert texts == ["setosa\nn = 40", "versicolor\nn = 50", "virginica\nn = 50"]
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Species", "Petal.Width")
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_contours_of_chosen_columns_stay_within_the_bounds(named):
+    rows = 100 * np.random.default_rng(0).beta(2, 1, (500, 3))
+    density = pz.kde(dict(zip("abc", rows.T, strict=True)) if named else rows, bounds=(0, 100))
+    ax = pz.plot.contour(density, columns=["a", "c"] if named else [0, 2])
+    vertices = np.vstack([path.vertices for drawn in ax.collections for path in drawn.get_paths()])
+    assert vertices.max() == pytest.approx(100)

@@ -188,6 +188,8 @@ def test_a_level_may_occur_only_in_incomplete_rows():
         ("datasets", "airquality", "Solar.R", "One peak"),
         ("ggplot2", "msleep", "awake", "One peak"),
         ("datasets", "airquality", "Day", "evenly"),
+        ("datasets", "iris", "Petal.Width", "2 peaks"),
+        ("modeldata", "credit_data", "Price", "skewed towards high"),
     ],
 )
 def test_the_words_agree_with_the_curve(package, item, name, shape):

@@ -21,6 +21,9 @@ def note_shape(profile: Profile, landmarks: Landmarks, spelling: Spelling, even:
     blur = landmarks.step / 2 + 1e-9 * (landmarks.ordered[-1] - landmarks.ordered[0])
     ratio = (upper - median + blur) / (median - lower + blur)
     chance = np.exp(4 / np.sqrt(profile.count))
+    outer = (top - median + blur) / (median - bottom + blur)
+    if 1 / _SKEWED < ratio < _SKEWED and max(outer, 1 / outer) > _SKEWED * chance**2:
+        ratio = outer  # only the far tails differ
     lean = max(ratio, 1 / ratio)
     skew = "none" if lean < max(_SKEWED, chance) else "right" if ratio > 1 else "left"
     heavy = bool(top - bottom > _HEAVY * chance * (third - first + 2 * blur))
@@ -53,7 +56,7 @@ def _peaks_in_words(landmarks: Landmarks, spelling: Spelling) -> str:
     (values, _, rows), line, modes = landmarks.tally, landmarks.line, landmarks.modes
     first, count, spikes = int(rows.argmax()), len(landmarks.ordered), landmarks.spikes
     leads = rows[first] > max(count / 8, 2 * np.partition(rows, -2)[-2], _MANY_ROWS)
-    if (leads or rows[first] > count / 3) and first not in spikes.places:
+    if ((leads and len(modes) < 2) or rows[first] > count / 3) and first not in spikes.places:
         value = spelling.recorded(values[first])
         return f"the commonest value is {value} ({share(rows[first], count)})"
     recurring = len(landmarks.singular_gaps) < len(landmarks.gaps)

@@ -1,6 +1,6 @@
 """Two variables as heights on a grid, with the levels that enclose given shares of the mass."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +42,8 @@ class Scatter(NamedTuple):
     windows: list[Window]
     is_drawn: bool
     """Whether the rows are draws from a density, which must not be shown as if they were data."""
+    supports: list[Window]
+    """For each column, the range outside which that density has no mass."""
 
     def planes(
         self, axes: Sequence[int], shares: Sequence[float], size: Any = None
@@ -49,7 +51,11 @@ class Scatter(NamedTuple):
         """Each group's plane for two columns, the share out of view, and the missing rows."""
         rulers, windows = [self.rulers[a] for a in axes], [self.windows[a] for a in axes]
         samples = self.rows.samples(axes)
-        planes = {code: _raw_plane(s, rulers, windows, shares, size) for code, s in samples}
+        supports = [self.supports[axis] for axis in axes]
+        planes = {
+            code: _raw_plane(sample, rulers, windows, supports, shares, size)
+            for code, sample in samples
+        }
         if self.is_drawn:
             planes = {c: p._replace(dots=p.dots[:0]) if p.levels else p for c, p in planes.items()}
         return planes, self.hidden(samples, axes), self.rows.missing(samples)
@@ -66,9 +72,12 @@ class Scatter(NamedTuple):
 
 def scatter_of(data: Any, choice: Choice, scale: str, limits: Any = None) -> Scatter:
     """A density is stood in for by fixed draws."""
+    known: dict[Hashable, Window] = {}
     if is_drawn := isinstance(data, Density):
         choice._replace(columns=None, by=()).refuse_for_a_fit()
-        data = drawn_table(data)
+        density, data = data, drawn_table(data)
+        found = zip(data, density._columns, *density._support(), strict=True)
+        known = {key: (low, high) for key, column, low, high in found if column.plain}
     table, choice = choice.table(data)
     if len(table.columns) > MOST_COLUMNS:
         raise ValueError(
@@ -86,7 +95,8 @@ def scatter_of(data: Any, choice: Choice, scale: str, limits: Any = None) -> Sca
             low = ruler.padded((0, inner[1]), 0.02)[0]
         given = [end if end is None else column.decode(np.array([end]))[0] for end in ends]
         windows.append(ruler.limited((low, high), None if ends == (None, None) else given))
-    return Scatter(rows, rulers, windows, is_drawn)
+    supports = [known.get(column.name, (-np.inf, np.inf)) for column in rows.source.columns]
+    return Scatter(rows, rulers, windows, is_drawn, supports)
 
 
 def is_plain_plane(density: Density, choice: Choice, scale: str) -> bool:
@@ -116,6 +126,7 @@ def _raw_plane(
     sample: Sample,
     rulers: Sequence[Ruler],
     windows: Sequence[Window],
+    supports: Sequence[Window],
     shares: Sequence[float],
     size: Any,
 ) -> Plane:
@@ -126,22 +137,15 @@ def _raw_plane(
     if sample.size < _LEAST_ROWS or not np.subtract(sample.box.high, sample.box.low).all():
         return Plane([], np.empty((0, 0)), {}, thinned(sample.points))
     places = np.column_stack([*map(Ruler.even, rulers, sample.points.T)])
-    # Values of one sign have no mass beyond 0.
-    floors = [
-        0.0 if ruler.knee != 0 and ruler.column.plain and 0 <= low < (high - low) / 10 else None
-        for ruler, low, high in zip(rulers, *sample.box, strict=True)
-    ]
-    bounds = [(floor, None) for floor in floors] if 0.0 in floors else None
+    walls = [*map(_walls, rulers, supports, *sample.box)]
+    bounds = walls if np.isfinite(walls).any() else None
     arguments = raw_arguments(sample, places)
     finest = [np.ptp(ends) / _FINEST for ends in map(Ruler.even, rulers, windows)]
     widths = np.maximum(bandwidth(**arguments), finest)
     estimate = kde(**arguments, bandwidth=widths, bounds=bounds, rtol=1e-2)
     limits = []
-    for ruler, window, floor, own in zip(
-        rulers, windows, floors, estimate.grid(2).axes, strict=True
-    ):
-        low, high = np.clip(ruler.even(window), *own)
-        limits.append((low if floor is None else max(low, floor), high))
+    for ruler, window, wall, own in zip(rulers, windows, walls, estimate.grid(2).axes, strict=True):
+        limits.append(tuple(np.clip(np.clip(ruler.even(window), *own), *wall)))
     if any(low >= high for low, high in limits):
         return Plane([], np.empty((0, 0)), {}, thinned(sample.points))
     axes, heights = estimate.grid(size or _SIDE, limits)
@@ -151,6 +155,19 @@ def _raw_plane(
     if len(dots) > _ALL_DOTS:
         dots = dots[estimate.pdf(places) < min(levels, default=np.inf)]
     return Plane([*map(Ruler.back, rulers, axes)], heights, levels, thinned(dots))
+
+
+def _walls(ruler: Ruler, support: Window, least: float, most: float) -> Window:
+    """Along the ruler, the bounds that the rows come near. Values of one sign stop at 0."""
+    low, high = support
+    if ruler.column.plain and least >= 0:
+        low = max(low, 0.0)
+    near = (most - least) / 10
+    has_floor = 0 <= least - low < near and not (ruler.knee == 0 and low <= 0)
+    return (
+        float(ruler.even(low)) if has_floor else -np.inf,
+        float(ruler.even(high)) if 0 <= high - most < near else np.inf,
+    )
 
 
 def thinned(rows: Floats, most: int = _MOST_DOTS) -> Floats:
