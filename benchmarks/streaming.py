@@ -78,7 +78,7 @@ def workers(values=3.2e8, partitions=16):
         settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
         with LocalCluster(n_workers=count, **settings) as cluster, Client(cluster):
             pz.kde(da.random.default_rng(0).standard_normal(8 * CHUNK, chunks=CHUNK)).grid(1024)
-            times.append(seconds(lambda: pz.kde(data).grid(1024), 1))
+            times.append(seconds(lambda: pz.kde(data).grid(1024), 2))
     print(
         f"one worker {times[0]:.2f} s, two {times[1]:.2f} s: {times[0] / times[1]:.2f}x (goal: "
         "1.7x)"

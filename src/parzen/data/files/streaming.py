@@ -22,7 +22,7 @@ from parzen.data.files.grid import LINE
 from parzen.data.files.options import ReadOptions
 from parzen.data.files.table import Table
 
-BLOCK_BYTES, BLOCK_VALUES = 1 << 24, 1 << 22
+BLOCK_BYTES, BLOCK_VALUES = 1 << 23, 1 << 22
 _BLOCKS_PER_PART = 8
 _LEAD_LINES = 1200
 _LONGEST_CELL = 1000  # lines
