@@ -65,6 +65,11 @@ def test_smooth_data_have_no_atoms_and_one_mode(n, seed):
         assert (d.atoms, len(d.modes())) == ({}, 1)
 
 
+def test_values_crowded_by_an_offset_are_not_tied():
+    for seed in range(3):
+        assert pz.density(1e9 + np.random.default_rng(seed).standard_t(2, 400_000)).atoms == {}
+
+
 def test_dry_days_keep_their_probability():
     rain = np.r_[np.zeros(1000), rng().gamma(0.8, 6, 1000).round(1) + 0.1]
     d = pz.density(rain)

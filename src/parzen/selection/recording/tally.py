@@ -57,8 +57,10 @@ def _without_noise(tally: Tally) -> Tally:
     # Noise takes few values. Many different ones near 0 are real, as with p-values.
     if len(moved) > max(0.9 * moved.sum(), 16):
         values = tally.values
-    apart = np.append(True, values[1:] - values[:-1] > NOISE / 4 * np.abs(values[1:]))
-    if not apart.all():
+    gaps, noise = values[1:] - values[:-1], NOISE / 4 * np.abs(values[1:])
+    apart = np.append(True, gaps > noise)
+    # If slightly wider gaps are as common, the values are merely crowded.
+    if (~apart).sum() > ((gaps > noise) & (gaps < 10 * noise)).sum():
         firsts = values[apart][apart.cumsum() - 1]
         if (values - firsts <= NOISE * np.abs(firsts)).all():  # not small steps that add up
             values = firsts
