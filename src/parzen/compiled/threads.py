@@ -6,7 +6,8 @@ Threads live for one call, which keeps the library safe to use after a fork.
 
 import os
 from _thread import LockType, allocate_lock, start_new_thread
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from threading import local
 from typing import Any, Generic, TypeVar
 
@@ -43,6 +44,16 @@ def _checked(count: object, name: str) -> int:
     if not str(count).isdecimal() or int(str(count)) < 1:
         raise ValueError(f"{name}={count!r} is not a number of threads; give a whole number from 1")
     return int(str(count))
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep work on the calling thread, where something else shares out the cores."""
+    before, _this_thread.in_a_job = getattr(_this_thread, "in_a_job", False), True
+    try:
+        yield
+    finally:
+        _this_thread.in_a_job = before
 
 
 def run(task: Callable[[Job], Result], jobs: Sequence[Job], seconds: float) -> list[Result]:

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parzen.compiled.alone import one_thread
-from parzen.compiled.threads import lazy
+from parzen.compiled.threads import lazy, one_thread
 from parzen.data.columns import Column
 from parzen.data.sample import Unchecked
 from parzen.data.streamed import is_dask
