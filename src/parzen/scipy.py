@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats
+from parzen.data.streamed import refuse_streamed
 from parzen.data.tables import Array
 from parzen.densities.density import Density
 from parzen.densities.kde.fitting import kde
@@ -63,6 +64,7 @@ class gaussian_kde:
     _for_boxes: _Built | None = None
 
     def __init__(self, dataset: Any, bw_method: Any = None, weights: Any = None) -> None:
+        refuse_streamed(dataset, "dataset")
         self.dataset: Array = np.array(dataset, ndmin=2)
         if self.dataset.ndim > 2 or self.dataset.size < 2:
             raise ValueError(
@@ -226,6 +228,7 @@ class gaussian_kde:
 
     def _queries(self, points: Any) -> tuple[Array, Any]:
         """The points as rows, and the type of the answers."""
+        refuse_streamed(points, "points")
         columns = np.atleast_2d(np.asarray(points))
         if columns.ndim > 2:
             raise ValueError(f"points have shape {columns.shape}; give shape ({self.d}, m)")
@@ -276,6 +279,7 @@ def _finite(values: Array, argument: str) -> Array:
 
 
 def _shares(weights: Any, count: int) -> Floats:
+    refuse_streamed(weights, "weights")
     given = _finite(np.array(weights, np.float64, ndmin=1), "weights")
     if given.shape != (count,):
         raise ValueError(f"weights has shape {given.shape}; give one for each of {count} points")

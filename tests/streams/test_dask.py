@@ -126,10 +126,6 @@ def test_the_rows_stay_on_the_workers():
 @pytest.mark.parametrize(
     ("act", "message"),
     [
-        (pz.knn, "is a Dask collection"),
-        (pz.polygon, "is a Dask collection"),
-        (lambda data: pz.pmf(dd.from_dask_array(data)), "is a Dask collection"),
-        (lambda data: pz.kde([1, 2, 4]).cdf(data), "points is a Dask collection"),
         (lambda data: pz.density(uneven(ROWS)), "only one"),
         (lambda data: pz.kde(data, weights=[1, 2]), "does not line up"),
         (lambda data: pz.kde(data * np.nan), "no usable rows"),

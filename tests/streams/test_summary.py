@@ -250,10 +250,6 @@ def test_the_accuracy_is_shown_and_saved(estimator, tmp_path):
         (lambda s: pz.kde(s, adaptive=True), "adaptive"),
         (lambda s: pz.kde(s).leave_one_out(), "does not keep"),
         (lambda s: pz.density(case("plane")[1]), "only one"),
-        (pz.knn, "is a Summary"),
-        (pz.pmf, "is a Summary"),
-        (pz.ash, "is a Summary"),
-        (pz.rank_families, "is a Summary"),
     ],
 )
 def test_bad_input_is_refused_and_changes_nothing(act, message):

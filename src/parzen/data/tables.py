@@ -88,6 +88,8 @@ def array_of(data: Any, argument: str) -> Array:
     refuse_streamed(data, argument)
     if hasattr(data, "toarray"):
         raise TypeError(f"{argument} is a sparse matrix; convert it with .toarray()")
+    if isinstance(data, list | tuple) and data:
+        refuse_streamed(data[0], f"{argument}[0]")
     data = on_host(data, argument)
     try:
         array = np.asarray(data)

@@ -6,17 +6,17 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from parzen import abstract
 from parzen.abstract.breaks import between
 from parzen.abstract.results import MISSING, check_choice
 from parzen.data.categories import is_categorical
 from parzen.data.sample import unchecked
-from parzen.data.tables import Array, table_of
+from parzen.data.tables import Array, is_frame, table_of
 from parzen.densities.histogram.bins import Bins
 from parzen.densities.histogram.fitting import binned
-from parzen.sklearn.validation import weighting, weights_of
+from parzen.sklearn.validation import validated, weighting, weights_of
 
 _UNSUPERVISED: dict[str, Any] = {
     "density": abstract.merge_bins,
@@ -64,7 +64,7 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ig
         """If every `sample_weight` is a whole number, they act as repeated rows."""
         check_choice(self.method, "method", _UNSUPERVISED | _SUPERVISED)
         if self.method in _SUPERVISED:
-            y = validate_data(self, y=y, y_numeric=self.method == "levels")
+            y = validated(self, y=y, y_numeric=self.method == "levels")
         if self.method == "table":
             check_classification_targets(y)
         columns = self._columns(X, reset=True)
@@ -91,11 +91,11 @@ class Binner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ig
 
     def _columns(self, X: Any, *, reset: bool) -> list[Any]:
         """A frame's own columns, which keep their types, or else those of the checked array."""
-        if hasattr(X, "columns") and all(X.shape):
-            validate_data(self, X, reset=reset, skip_check_array=True)
+        if is_frame(X, "X") and hasattr(X, "columns") and all(X.shape):
+            validated(self, X=X, reset=reset, skip_check_array=True)
             return [column.to_native() for column in table_of(X, "X").columns]
         dtype = None if self.method in _SUPERVISED else np.float64
-        return [*validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite="allow-nan").T]
+        return [*validated(self, X=X, reset=reset, dtype=dtype, ensure_all_finite="allow-nan").T]
 
     def _fit_one(self, column: Any, y: Any, masses: dict[str, Any]) -> tuple[Any, Any, Any]:
         """The grouping, the bins that a feature is first cut into, and the edges in the end."""

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from parzen.compiled.jit import Floats
 from parzen.data.columns import Column
@@ -13,7 +13,7 @@ from parzen.data.sample import sample_of
 from parzen.data.tensors import is_tensor, on_host
 from parzen.densities.classes.fitting import SMOOTHINGS, classifier_of
 from parzen.engine.gpu.devices import device_named, on_device
-from parzen.sklearn.validation import refuse_categories, rows_of, weighting, weights_of
+from parzen.sklearn.validation import refuse_categories, rows_of, validated, weighting, weights_of
 
 
 class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -151,7 +151,7 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if type(X) is type(y) is np.ndarray and y.dtype.kind in "iub" and y.shape == X.shape[:1]:
             return rows_of(self, X, fitting=True), y
         refuse_categories(X)
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        rows, labels = validated(self, X=X, y=y, dtype=np.float64)
         check_classification_targets(labels)
         return rows, labels
 

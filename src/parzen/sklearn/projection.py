@@ -6,11 +6,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from parzen.abstract.projections import pca, project
 from parzen.compiled.jit import Floats
-from parzen.sklearn.validation import rows_of, weighting, weights_of
+from parzen.data.streamed import refuse_streamed
+from parzen.sklearn.validation import rows_of, validated, weighting, weights_of
 
 
 class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -63,7 +64,7 @@ class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         if self.method == "pca":
             rows, labels = rows_of(self, X, fitting=True), None
         else:
-            rows, labels = validate_data(self, X, y, dtype=np.float64)
+            rows, labels = validated(self, X=X, y=y, dtype=np.float64)
             check_classification_targets(labels)
         options = weighting(weights_of(sample_weight, len(rows), fitting=True))
         options |= {"k": self.n_components} | ({} if self.scale is None else {"scale": self.scale})
@@ -87,6 +88,7 @@ class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def inverse_transform(self, X: Any) -> Floats:
         """For "pca": the rows that have these scores and lie in the span of the components."""
         check_is_fitted(self, "components_")
+        refuse_streamed(X, "X")
         return self._projected.inverse_transform(check_array(X))
 
     def __sklearn_tags__(self) -> Any:

@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_array, validate_data
 
 from parzen.compiled.jit import Floats
 from parzen.data.categories import factorise, is_categorical
+from parzen.data.streamed import refuse_streamed
 from parzen.data.tables import table_of
 
 
@@ -26,7 +27,14 @@ def rows_of(estimator: Any, X: Any, *, fitting: bool) -> Floats:
         if fitting:
             estimator.n_features_in_ = X.shape[1]
         return X
-    return np.asarray(validate_data(estimator, X, dtype=np.float64, reset=fitting))
+    return np.asarray(validated(estimator, X=X, dtype=np.float64, reset=fitting))
+
+
+def validated(estimator: Any, **arguments: Any) -> Any:
+    """`validate_data`, which by itself would gather a Dask collection."""
+    for name, given in arguments.items():
+        refuse_streamed(given, name)
+    return validate_data(estimator, **arguments)
 
 
 def refuse_categories(X: Any) -> None:
@@ -46,6 +54,7 @@ def refuse_categories(X: Any) -> None:
 def weights_of(sample_weight: Any, rows: int, *, fitting: bool = False) -> Floats | None:
     if sample_weight is None:
         return None
+    refuse_streamed(sample_weight, "sample_weight")
     if isinstance(sample_weight, Real):
         sample_weight = np.full(rows, sample_weight)
     weights: Floats = check_array(

@@ -60,7 +60,7 @@ def labelled(data: Any, labels: Any, weights: Any, counts: Any) -> Labelled:
 
 def _is_one_block(data: Any) -> bool:
     """Whether this is a pandas frame of floats, which need not be read column by column."""
-    is_pandas = hasattr(data, "iloc") and data.ndim == 2
+    is_pandas = hasattr(data, "iloc") and hasattr(data, "to_numpy") and data.ndim == 2
     return is_pandas and data.columns.is_unique and set(data.dtypes) == {np.dtype(np.float64)}
 
 
