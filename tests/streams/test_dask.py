@@ -6,6 +6,7 @@ import pickle
 import cloudpickle
 import dask
 import dask.array as da
+import dask.bag
 import dask.dataframe as dd
 import numpy as np
 import oracle
@@ -64,6 +65,28 @@ def test_rules_for_several_variables():
     assert found.marginal([3, 1]).logpdf(ROWS[:3, :2]) == pytest.approx(exact.logpdf(ROWS[:3, :2]))
     few = ROWS[::200, :2]
     assert pz.bandwidth(da.from_array(few, chunks=99)) == pytest.approx(pz.bandwidth(few))
+
+
+@pytest.mark.parametrize("options", [{"period": [6, 6]}, {"metric": "haversine"}])
+def test_a_formula_sees_rows_that_straddle_the_ends_of_a_cycle(options):
+    turned = ROWS[:, :2].clip(-9, 9) / 8 + [0, np.pi]
+    rows = (turned - [0, np.pi]) % 6 if "period" in options else np.angle(np.exp(1j * turned))
+    found, exact = (pz.kde(each, bandwidth="scott", **options) for each in (uneven(rows), rows))
+    assert found.bandwidth == pytest.approx(exact.bandwidth, rel=0.02)
+
+
+@pytest.mark.parametrize("estimator", [pz.kde, pz.bandwidth, pz.histogram, pz.density])
+def test_only_the_answer_reaches_the_client(estimator):
+    def measured(graph, keys, **options):
+        results = dask.get(graph, keys)
+        assert len(cloudpickle.dumps(results)) < 100_000  # a column is 480,000
+        return results
+
+    frame = dd.from_pandas(pd.DataFrame({"a": LINE[::2], "b": np.arange(60_000)}), npartitions=3)
+    with dask.config.set(scheduler=measured):
+        estimator(frame["a"])
+        if estimator is not pz.density:
+            estimator(frame, **{"bins": ["auto", 3]} if estimator is pz.histogram else {})
 
 
 def test_histograms_are_exact():
@@ -127,6 +150,8 @@ def test_the_rows_stay_on_the_workers():
     ("act", "message"),
     [
         (lambda data: pz.density(uneven(ROWS)), "only one"),
+        (lambda data: pz.kde(dask.bag.from_sequence([1, 2])), "is a Dask Bag"),
+        (lambda data: pz.kde(ROWS[:9, :2]).pdf(data), "points has one column"),
         (lambda data: pz.kde(data, weights=[1, 2]), "does not line up"),
         (lambda data: pz.kde(data * np.nan), "no usable rows"),
         (lambda data: pz.histogram(data + np.inf), "infinite"),

@@ -80,7 +80,7 @@ class Density(ABC):
         A Dask array or frame gives a lazy Dask array or series.
         """
         if is_dask(points):
-            return for_each_row(points, self._logpdf_later())
+            return for_each_row(points, self.dimension, self._logpdf_later())
         queries, shape = queries_of(points, self._columns, "points")
         return self._logpdf(queries).reshape(shape)[()]
 

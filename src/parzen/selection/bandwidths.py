@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,14 +60,14 @@ def bandwidth(
     if not isinstance(rule, str):
         raise TypeError(f"rule={rule!r} is not a name; give one such as 'auto'")
     device = device_named(device)
-    kernel_for = partial(kernel_named, kernel, metric)
     if is_streamed(data):
         from parzen.selection.streamed import streamed_bandwidth
 
-        chosen = streamed_bandwidth(data, rule, kernel_for, weights, counts, device)
+        chosen = streamed_bandwidth(data, rule, kernel, metric, weights, counts, device)
     else:
         sample = sample_of(data, weights, counts)
-        chosen = bandwidth_for(sample, rule, kernel_for(len(sample.columns)), device)
+        shape = kernel_named(kernel, metric, len(sample.columns))
+        chosen = bandwidth_for(sample, rule, shape, device)
     if chosen.rule != rule:
         warnings.warn(f"the bandwidth is from another rule: {chosen.rule}", stacklevel=2)
     return chosen.value

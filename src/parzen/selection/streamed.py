@@ -1,6 +1,7 @@
 """Bandwidths for a summary or a Dask collection, and how far a summary can be trusted at one."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +11,13 @@ from parzen.data.sample import Sample, sample_of
 from parzen.engine.kernel_sum import KernelSum
 from parzen.engine.mixture import Accuracy, mixture_of
 from parzen.engine.sphere import unit_vectors
-from parzen.kernels import Kernel
+from parzen.kernels import Kernel, kernel_named
 from parzen.selection.bandwidths import Bandwidth, bandwidth_for
 from parzen.selection.joint import margin_of
 from parzen.selection.line import column_of
 from parzen.selection.stand_ins import drawn_from, require_shape, rows_for_rules, without_spikes
 from parzen.streams.digest import TOLERANCE, Digest, digest_of, too_fine
-from parzen.streams.partitions import Partitions
+from parzen.streams.partitions import Partitions, Result
 from parzen.streams.summary import Summary, digest_in
 from parzen.streams.surveys import DRAW, MOMENTS, TOTALS, cells_along
 
@@ -42,7 +43,8 @@ class Evidence(NamedTuple):
             return found
         dimension, power = len(self.rows.columns), 2 if np.ndim(found.value) == 2 else 1
         value = found.value * (self.rows.size / self.outline.size) ** (power / (dimension + 4))
-        if kernel.metric != "haversine":  # however many rows there are, rounding must not show
+        if kernel.metric != "haversine" and found.rule not in _FORMULAS:
+            # However many rows there are, rounding must not show.
             margins = (margin_of(column_of(self.rows, axis)) for axis in range(dimension))
             least = np.array([margin.least for margin in margins]) / kernel.deviation(dimension)
             if power == 1:
@@ -74,23 +76,32 @@ def evidence_in(digest: Digest, given: Any) -> Evidence:
     return Evidence(outline, drawn_from(digest), drawn=True)
 
 
-def surveyed(partitions: Partitions, given: Any) -> tuple[Evidence, float]:
-    """One pass, which finds no more than the bandwidth needs. Also gives the total mass."""
-    needs = []
-    if isinstance(given, str):
-        needs = [
-            cells_along(0) if partitions.dimension == 1 else MOMENTS if given in _FORMULAS else DRAW
-        ]
-    (totals, *found), missing = partitions.reduce(TOTALS, *needs)
-    rows = outline = totals.outline(missing)
-    if found and partitions.dimension == 1:
-        rows = evidence_in(digest_of(found[0], totals.columns, missing), given).rows
-    elif found:
-        rows = found[0].sample(totals.columns)
-        if given in _FORMULAS:
-            counts = np.ones(len(rows.points))  # so that the size, not the weights, is believed
-            rows = rows._replace(box=outline.box, counts=counts, size=outline.size)
-    return Evidence(outline, rows, rows.size < outline.size and needs == [DRAW]), totals.mass
+def surveyed(
+    partitions: Partitions, given: Any, flat: bool, choose: Callable[[Evidence], Result]
+) -> tuple[Result, float]:
+    """What `choose` makes, on a worker, of one pass over the rows; and their total mass.
+
+    The pass finds no more than the bandwidth needs. Moments serve only where the axes are `flat`,
+    with no cycle or sphere.
+    """
+    ruled, jointly = isinstance(given, str), partitions.dimension != 1
+    by_moments = ruled and flat and given in _FORMULAS
+    need = (MOMENTS if by_moments else DRAW) if jointly else cells_along(0)
+
+    def conclusion(results: list[Any], missing: int) -> tuple[Result, float]:
+        totals, *found = results
+        rows = outline = totals.outline(missing)
+        if found and not jointly:
+            rows = evidence_in(digest_of(found[0], totals.columns, missing), given).rows
+        elif found:
+            rows = found[0].sample(totals.columns)
+            if by_moments:
+                counts = np.ones(len(rows.points))  # so that the size, not the weights, is believed
+                rows = rows._replace(box=outline.box, counts=counts, size=outline.size)
+        drawn = jointly and not by_moments and rows.n < outline.n
+        return choose(Evidence(outline, rows, drawn)), totals.mass
+
+    return partitions.conclude(conclusion, TOTALS, *[need] * ruled)
 
 
 def resolved(
@@ -150,16 +161,19 @@ def accuracy_of(digest: Digest, kernel: Kernel, bandwidth: Bandwidth) -> float:
 def streamed_bandwidth(
     data: Any,
     rule: str,
-    kernel_for: Callable[[int], Kernel],
+    kernel: str,
+    metric: str,
     weights: Any,
     counts: Any,
     device: str,
 ) -> Bandwidth:
-    if not isinstance(data, Summary):
-        evidence, _ = surveyed(Partitions(data, weights, counts), rule)
+    kernel_for = partial(kernel_named, kernel, metric)
+
+    def choose(evidence: Evidence) -> Bandwidth:
         return evidence.bandwidth(rule, kernel_for(len(evidence.rows.columns)), device)
+
+    if not isinstance(data, Summary):
+        return surveyed(Partitions(data, weights, counts), rule, metric != "haversine", choose)[0]
     digest = digest_in(data, weights, counts)
-    kernel = kernel_for(len(digest.columns))
-    return resolved(
-        digest, evidence_in(digest, rule).bandwidth(rule, kernel, device), rule, kernel
-    )[0]
+    chosen = choose(evidence_in(digest, rule))
+    return resolved(digest, chosen, rule, kernel_for(len(digest.columns)))[0]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from parzen.data.streamed import is_dask
 from parzen.streams.chunks import Chunk, chunk_of, no_rows
 
 Delayed = Any
+Result = TypeVar("Result")
 _FAN_IN = 8
-_PROBES = 1024
 
 
 class Reduction(NamedTuple):
@@ -26,10 +27,7 @@ class Reduction(NamedTuple):
 
 class Partitions:
     def __init__(self, data: Any, weights: Any, counts: Any) -> None:
-        if hasattr(data, "chunks") and data.ndim not in (1, 2):
-            raise ValueError(
-                f"data has shape {data.shape}; give a Dask array of shape (n,) or (n, d)"
-            )
+        require_rows(data, "data")
         blocks = blocks_of(data)
         masses = [_beside(data, *given) for given in ((weights, "weights"), (counts, "counts"))]
         self._parts = [*zip(blocks, *masses, strict=True)]
@@ -45,31 +43,47 @@ class Partitions:
         return len(self._parts)
 
     @lazy
-    def probe(self) -> Unchecked:
-        """A few rows of the first partition that has any. Its coding serves for all."""
+    def columns(self) -> tuple[Column, ...]:
+        """One partition's coding serves for all."""
+        return self.first(attrgetter("columns"))
+
+    def first(self, look: Callable[[Unchecked], Result]) -> Result:
+        """What `look` sees in the first partition that has any rows."""
         missing = 0
         for part in self._parts:
-            found, absent = task(_probed)(*part).compute()
-            if found:
-                return found  # type: ignore[no-any-return]
+            found: Result | None
+            found, absent = task(partial(_looked_at, look))(*part).compute()
+            if found is not None:
+                return found
             missing += absent
         raise no_rows(missing)
 
     def reduce(self, *reductions: Reduction) -> tuple[list[Any], int]:
         """The result of each reduction, all in one pass, and the number of missing rows."""
-        found, missing = self.later(reductions).compute()
-        if found is None:
-            raise no_rows(missing)
-        return found, missing
+        return self.conclude(lambda *results: results, *reductions)
+
+    def conclude(self, conclusion: Callable[..., Result], *reductions: Reduction) -> Result:
+        """What `conclusion` makes of the two results of `reduce`, which stay on the workers."""
+        found: Result = task(partial(_concluded, conclusion))(self.later(reductions)).compute()
+        return found
 
     def later(self, reductions: Sequence[Reduction], *arguments: Delayed) -> Delayed:
         """What `reduce` gives, not yet computed."""
-        like = None if self._only_floats else self.probe.columns
+        like = None if self._only_floats else self.columns
         reader = constant(partial(_read, like, [reduction.read for reduction in reductions]))
         level = [
             task(_call)(reader, index, *part, *arguments) for index, part in enumerate(self._parts)
         ]
         return in_a_tree(level, partial(_combined, [reduction.combine for reduction in reductions]))
+
+
+def require_rows(collection: Any, argument: str) -> None:
+    if getattr(collection, "ndim", None) not in (1, 2):
+        shape = getattr(collection, "shape", None)
+        found = f"is a Dask {type(collection).__name__}" if shape is None else f"has shape {shape}"
+        raise ValueError(
+            f"{argument} {found}; give a Dask frame, or a Dask array of shape (n,) or (n, d)"
+        )
 
 
 def in_a_tree(level: list[Delayed], combine: Callable[..., Any]) -> Delayed:
@@ -122,12 +136,11 @@ def _call(function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
 
 
-def _probed(block: Any, weights: Any, counts: Any) -> tuple[Unchecked | None, int]:
+def _looked_at(
+    look: Callable[[Unchecked], Result], block: Any, weights: Any, counts: Any
+) -> tuple[Result | None, int]:
     chunk, missing = chunk_of(block, weights, counts)
-    if chunk is None:
-        return None, missing
-    points = chunk.sample.points[:: len(chunk.sample.points) // _PROBES | 1].copy()
-    return Unchecked(points, len(points), chunk.sample.columns, None, "counts"), missing
+    return look(chunk.source()) if chunk else None, missing
 
 
 def _read(
@@ -142,6 +155,12 @@ def _read(
     chunk: Chunk | None
     chunk, missing = chunk_of(block, weights, counts, like)
     return [read(chunk, index, *arguments) for read in readers] if chunk else None, missing
+
+
+def _concluded(conclusion: Callable[..., Result], reduced: tuple[list[Any] | None, int]) -> Result:
+    if reduced[0] is None:
+        raise no_rows(reduced[1])
+    return conclusion(*reduced)
 
 
 def _combined(

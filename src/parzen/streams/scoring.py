@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from parzen.streams.partitions import Delayed, blocks_of, task
+from parzen.streams.partitions import Delayed, blocks_of, require_rows, task
 
 
-def for_each_row(points: Any, answer: Callable[[Delayed], Delayed]) -> Any:
+def for_each_row(points: Any, dimension: int, answer: Callable[[Delayed], Delayed]) -> Any:
     """An array for an array, or else a series with the same index. `answer` takes a partition."""
+    require_rows(points, "points")
+    if points.ndim == 1 and dimension > 1:
+        raise ValueError(
+            f"points has one column but the data are {dimension}-dimensional; give a Dask "
+            f"collection of shape (m, {dimension}), with a row for each point"
+        )
     if hasattr(points, "chunks"):
         import dask.array as da
 
-        if points.ndim not in (1, 2):
-            raise ValueError(
-                f"points has shape {points.shape}; give a Dask array of shape (m,) or (m, d)"
-            )
         blocks = zip(blocks_of(points), points.chunks[0], strict=True)
         return da.concatenate([da.from_delayed(answer(b), (rows,), float) for b, rows in blocks])
     import dask.dataframe as dd

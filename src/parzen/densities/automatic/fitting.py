@@ -56,10 +56,7 @@ def density(
     """
     if is_streamed(data):
         streamed = import_module("parzen.densities.automatic.streamed")
-        sample, line = streamed.fit_streamed(
-            data, weights, counts, bounds, step, atoms, period, scale
-        )
-        return of_line(line, sample.columns, sample.n, sample.missing)
+        return streamed.fit_streamed(data, weights, counts, bounds, step, atoms, period, scale)
     sample = sample_of(data, weights, counts, categories=True)
     wishes = wishes_of(sample, bounds, step, atoms, period, scale)
     if len(wishes) > 1:

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from parzen.compiled.jit import Floats
-from parzen.data.sample import Sample
 from parzen.densities.automatic.bulk import Bulk
 from parzen.densities.automatic.ends import find_end
 from parzen.densities.automatic.findings import Findings, Remainder
+from parzen.densities.automatic.fitting import of_line
 from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.line_fitting import fit_line, fit_remainder
 from parzen.densities.automatic.wishes import Wishes, wishes_of
+from parzen.densities.density import Density
 from parzen.selection.recording.rounding import given_lattice
 from parzen.selection.recording.tally import Tally
 from parzen.selection.stand_ins import lattice_of, require_shape, rows_for_rules, without_spikes
@@ -44,21 +45,28 @@ class _Spread(Bulk):
         return np.asarray(np.diff(np.r_[0.0, before, self.size]).clip(0))
 
 
-def fit_streamed(data: Any, weights: Any, counts: Any, *settings: Any) -> tuple[Sample, Line]:
+def fit_streamed(data: Any, weights: Any, counts: Any, *settings: Any) -> Density:
     """`settings` are those of `wishes_of`."""
     if isinstance(data, Summary):
-        digest = digest_in(data, weights, counts)
-        _require_one(len(digest.columns))
-    else:
-        partitions = Partitions(data, weights, counts)
-        _require_one(partitions.dimension)
-        (totals, table), missing = partitions.reduce(TOTALS, cells_along(0))
-        digest = digest_of(table, totals.columns, missing)
-    sample = digest.sample()
-    (wishes,) = wishes_of(sample, *settings)
+        return _fitted(digest_in(data, weights, counts), settings)
+
+    def conclusion(found: list[Any], missing: int) -> Density:
+        totals, table = found
+        return _fitted(digest_of(table, totals.columns, missing), settings)
+
+    partitions = Partitions(data, weights, counts)
+    _require_one(partitions.dimension)
+    return partitions.conclude(conclusion, TOTALS, cells_along(0))
+
+
+def _fitted(digest: Digest, settings: tuple[Any, ...]) -> Density:
+    _require_one(len(digest.columns))
+    (wishes,) = wishes_of(digest.sample(), *settings)
     if digest.exact:
-        return sample, fit_line(rows_for_rules(digest, True), 0, wishes)
-    return sample, _fit_cells(digest, wishes)
+        line = fit_line(rows_for_rules(digest, True), 0, wishes)
+    else:
+        line = _fit_cells(digest, wishes)
+    return of_line(line, digest.columns, digest.n, digest.missing)
 
 
 def _require_one(dimension: int) -> None:

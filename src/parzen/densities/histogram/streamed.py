@@ -43,14 +43,18 @@ def streamed_histogram(
 
 def _of_partitions(partitions: Partitions, arguments: tuple[Any, ...], closed: str) -> Bins:
     """One pass counts the rows exactly. One before it finds the edges, unless they are given."""
-    requests, columns = requests_of(partitions.probe, *arguments), partitions.probe.columns
+    requests, columns = partitions.first(lambda rows: (requests_of(rows, *arguments), rows.columns))
     ruled = [axis for axis, request in enumerate(requests) if isinstance(request.bins, str)]
-    box, lines = None, {}
-    if ruled or any(request.is_open for request in requests):
-        (totals, *tables), _ = partitions.reduce(TOTALS, *map(cells_along, ruled))
-        box = totals.box
+
+    def from_survey(found: list[Any], missing: int) -> Edges:
+        totals, *tables = found
         lines = {a: digest_of(t, columns[a : a + 1], 0) for a, t in zip(ruled, tables, strict=True)}
-    edges = _edges(requests, columns, box, lines.__getitem__, closed)
+        return _edges(requests, columns, totals.box, lines.__getitem__, closed)
+
+    if ruled or any(request.is_open for request in requests):
+        edges = partitions.conclude(from_survey, TOTALS, *map(cells_along, ruled))
+    else:
+        edges = edges_for(requests, columns, None, None, closed == "right", 0.0)
     tally = Reduction(partial(_tallied, Binning(edges, closed == "right")), _added)
     (found,), missing = partitions.reduce(tally)
     return bins_from(found, requests, columns, edges, missing, closed)
@@ -96,7 +100,7 @@ def _of_summary(
 def _edges(
     requests: list[Request],
     columns: tuple[Column, ...],
-    box: Box | None,
+    box: Box,
     line_of: Callable[[int], Digest],
     closed: str,
 ) -> Edges:

@@ -118,7 +118,7 @@ def _of_streamed(
     device: str,
 ) -> KernelDensity:
     from parzen.densities.kde.partitioned import PartitionedKernelDensity, Piece
-    from parzen.selection.streamed import evidence_in, resolved, surveyed
+    from parzen.selection.streamed import Evidence, evidence_in, resolved, surveyed
     from parzen.streams.partitions import Partitions
     from parzen.streams.summary import Summary, digest_in
 
@@ -127,21 +127,24 @@ def _of_streamed(
             "adaptive kernels need the rows in memory; leave adaptive out, or use density, which "
             "adapts by itself"
         )
-    if isinstance(data, Summary):
-        evidence = evidence_in(digest := digest_in(data, weights, counts), given)
-    else:
-        evidence, mass = surveyed(partitions := Partitions(data, weights, counts), given)
-    sample, rows, _ = evidence
-    shape = kernel_named(kernel, metric, len(sample.columns))
-    domain = None if bounds is None and period is None else domain_of(bounds, period, sample)
-    if domain and any(axis.periodic for axis in domain):
-        sample, rows = _folded(sample, domain), _folded(rows, _cut_where_sparse(rows, domain))
-    chosen = evidence._replace(rows=rows).bandwidth(given, shape, device)
-    model = Model(sample, shape, chosen, rtol, domain, device=device)
+
+    def model_for(evidence: Evidence) -> Model:
+        sample, rows, _ = evidence
+        shape = kernel_named(kernel, metric, len(sample.columns))
+        domain = None if bounds is None and period is None else domain_of(bounds, period, sample)
+        if domain and any(axis.periodic for axis in domain):
+            sample, rows = _folded(sample, domain), _folded(rows, _cut_where_sparse(rows, domain))
+        chosen = evidence._replace(rows=rows).bandwidth(given, shape, device)
+        return Model(sample, shape, chosen, rtol, domain, device=device)
+
     if not isinstance(data, Summary):
-        piece = Piece(_checked(model), mass, [*range(len(sample.columns))])
+        partitions = Partitions(data, weights, counts)
+        flat = period is None and metric != "haversine"
+        model, mass = surveyed(partitions, given, flat, model_for)
+        piece = Piece(_checked(model), mass, [*range(len(model.sample.columns))])
         return PartitionedKernelDensity(partitions, piece)
-    chosen, accuracy = resolved(digest, chosen, given, shape)
+    model = model_for(evidence_in(digest := digest_in(data, weights, counts), given))
+    chosen, accuracy = resolved(digest, model.bandwidth, given, model.kernel)
     return SummarisedKernelDensity(_checked(model._replace(bandwidth=chosen)), accuracy)
 
 
