@@ -139,6 +139,35 @@ def test_pieces_cannot_disagree_about_the_decimal_mark(parzen):
     assert "n = 30,001" in parzen("kde a.csv x --stream --decimal ,").err
 
 
+@pytest.mark.parametrize("files", [1, 2])
+def test_a_mark_that_one_piece_proves_is_not_overruled_by_a_guess(parzen, files):
+    early, late = "7\t1\n" * 2000 + "2,5\t1\n", "1.250\t1\n" * 30_000
+    for index, text in enumerate([early + late] if files == 1 else [early, late]):
+        Path(f"a{index}.csv").write_text("x\ty\n" + text)
+    assert "pass --decimal" in parzen("kde a?.csv x --stream", 1).err
+    streamed = parzen("kde a?.csv x --size 9 --stream --decimal ,")
+    assert densities(streamed) == pytest.approx(densities(parzen("kde a?.csv x --size 9")))
+
+
+@pytest.mark.parametrize("command", ["kde", "fit"])
+def test_a_named_column_may_begin_late(parzen, command):
+    Path("a.csv").write_text("x,y\n" + ",1\n" * 40_000 + "".join(f"{x},1\n" for x in AMOUNTS))
+    printed = parzen(f"{command} a.csv x --stream")
+    assert "n = 9,000; 40,000 missing" in printed.err + printed.out
+
+
+def test_text_that_begins_late_is_located(parzen):
+    Path("a.csv").write_text("x,y\n" + "1.25,2\n" * 1300 + "3.5,4\n" * 4720 + "word,1\n" * 90_000)
+    assert " line " in parzen("kde a.csv x --stream", 1).err
+
+
+@pytest.mark.parametrize("how", ["--stream", "--no-stream"])
+def test_files_cannot_mix_numbers_and_times(parzen, how):
+    for index, dtype in enumerate([pl.Int32, pl.Date]):
+        pl.DataFrame({"x": pl.Series([1, 5, 9]).cast(dtype)}).write_parquet(f"{index}.parquet")
+    assert "times" in parzen(f"kde ?.parquet x {how}", 1).err
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

@@ -63,9 +63,9 @@ def fit(
     read = partial(
         read_inputs, weights=weights, counts=counts, numeric=method.lower() not in ("auto", "pmf")
     )
-    if pieces and not pieces.serves(_obstacle(method, read(pieces.head, columns, []).frame)):
-        pieces = None
-    table = pieces.head if pieces else source.read()
+    table = pieces.head(*columns or (), weights, counts) if pieces else source.read()
+    if pieces and not pieces.serves(_obstacle(method, read(table, columns, []).frame)):
+        pieces, table = None, source.read()
     inputs = read(table, columns, notes)
     names = inputs.frame.columns
     is_family = takes(estimator, "trials")

@@ -67,7 +67,8 @@ def kde(
         adaptive,
         device,
     )
-    estimates = estimate(pieces.head if pieces else source.read(), names, settings, notes, pieces)
+    table = pieces.head(*names, weights, counts) if pieces else source.read()
+    estimates = estimate(table, names, settings, notes, pieces)
 
     if is_picture:
         from parzen.cli.pictures import draw

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -31,6 +31,8 @@ class Found:
     summaries: dict[Group, Summary | str]
     notes: dict[str, str] = field(default_factory=dict)
     """The first of each kind, as every piece would repeat them with other line numbers."""
+    marks: set[tuple[str, str]] = field(default_factory=set)
+    """Each column's name with each decimal mark by which some piece of it was read."""
 
     def note(self, notes: Iterable[str]) -> None:
         for note in notes:
@@ -46,14 +48,19 @@ class Stream:
         self._source, self._forced, self._scheduler = source, forced, scheduler
         self.parts = [Part(path, ReadOptions(**source.options)) for path in source.paths]
 
-    @cached_property
-    def head(self) -> Table:
+    def head(self, *names: str | None) -> Table:
+        """The first piece that has rows, and if possible values in all the named columns."""
+        first = None
         for part in self.parts:
             with _naming(part):
-                piece = next(part.pieces(), None)
-            if piece and piece.table.frame.height:
-                return piece.table
-        raise ValueError(f"{self._source.name} has no rows of data")
+                for piece in part.pieces():
+                    if (table := piece.table).frame.height:
+                        if all(_has_values(table, name) for name in names if name):
+                            return table
+                        first = first or table
+        if not first:
+            raise ValueError(f"{self._source.name} has no rows of data")
+        return first
 
     def serves(self, obstacle: str | None) -> bool:
         """If something needs all the rows they are read whole, unless the user said to stream."""
@@ -72,6 +79,12 @@ class Stream:
         def summary_of(group: Group) -> Summary:
             if isinstance(summary := found.summaries[group], str):
                 raise ValueError(summary)
+            for name in *group, *names.values():
+                if {(name, "."), (name, ",")} <= found.marks:
+                    raise ValueError(
+                        f"column {name!r}: some rows seem to have a decimal point and others a "
+                        "decimal comma; pass --decimal . or --decimal ,"
+                    )
             return summary
 
         return summary_of
@@ -132,6 +145,13 @@ def obstacle_in(columns: int, most: int) -> str | None:
     return f"this estimate of {columns} columns" if columns > most else None
 
 
+def _has_values(table: Table, name: str) -> bool:
+    try:
+        return table.labels(name).values.count() > 0
+    except ValueError:
+        return True  # which the command will report
+
+
 @contextmanager
 def _naming(part: Part) -> Iterator[None]:
     try:
@@ -183,8 +203,11 @@ def _values(piece: Piece, name: str, found: Found) -> pl.Series:
         raise ValueError(f"there is no column {name!r}; use a pattern that matches like files")
     column = piece.column(name)
     if column.kind not in ("number", "date", "duration", "empty"):
-        raise ValueError(f"{column}, unlike the first rows")
+        lines = piece.table.lines
+        where = "" if lines is None else f" from line {lines[piece.own][0]} on"
+        raise ValueError(f"column {name!r}: it holds mostly text{where}, unlike the first rows")
     found.note(column.notes)
+    found.marks.update((name, mark) for mark in column.marks)
     return column.values.cast(pl.Float64) if column.kind == "empty" else column.values
 
 
@@ -192,6 +215,7 @@ def _merged(*parts: Found) -> Found:
     whole = Found({group: Summary() for group in parts[0].summaries})
     for part in parts:
         whole.note(note.removesuffix(_MORE) for note in part.notes.values())
+        whole.marks |= part.marks
         for group, summary in part.summaries.items():
             if isinstance(held := whole.summaries[group], Summary):
                 whole.summaries[group] = (

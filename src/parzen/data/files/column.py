@@ -30,6 +30,8 @@ class Column:
     values: pl.Series
     kind: Literal["number", "date", "duration", "category", "other", "empty"]
     notes: tuple[str, ...] = ()
+    marks: frozenset[str] = frozenset()
+    """The decimal mark by which its text was read, if that made a difference."""
 
     def __str__(self) -> str:
         """What the column holds, for a message that says why it is of no use."""
@@ -51,6 +53,7 @@ class Cells:
     text: pl.Series
     lines: pl.Series | None
     notes: list[str] = field(default_factory=list)
+    marks: set[str] = field(default_factory=set)
 
     def first(self, where: pl.Series) -> str:
         """Quote and locate the first of the chosen cells, for a message."""

@@ -44,13 +44,16 @@ def read_numbers(
         cells.require_all(plain.is_infinite().replace(True, None), "finite number")
     is_plain = plain.null_count() == text.null_count()
     if is_plain and (decimal or _only(proven_marks(text.head(1000)))) == ".":
+        cells.marks.add(".")
         return keep_whole(text, plain)
 
     bare = is_plain or text.str.contains(r"^-?[0-9][0-9.,]*$").all()
     if not bare:
         text = text.str.replace_many(_WIDE_DIGITS)
     digits = text if bare else text.str.extract(_DIGITS, 0).str.replace_all(_GROUP, "")
-    mark = decimal or _choose_mark(cells, digits, likely_mark)
+    if mark := decimal or _choose_mark(cells, digits, likely_mark):
+        cells.marks.add(mark)
+    mark = mark or "."
     ungrouped = digits.str.replace_all(_OTHER_MARK[mark], "", literal=True)
     ungrouped = ungrouped.str.replace(",", ".", literal=True)
     values = keep_whole(ungrouped, ungrouped.cast(pl.Float64, strict=False))
@@ -85,10 +88,12 @@ def _fits(digits: pl.Series, mark: str) -> pl.Series:
     return digits.str.contains(rf"^[-+]?({whole})([{mark}]\d*)?([eE][-+]?\d+)?$")
 
 
-def _choose_mark(cells: Cells, digits: pl.Series, likely_mark: Callable[[str], str | None]) -> str:
+def _choose_mark(
+    cells: Cells, digits: pl.Series, likely_mark: Callable[[str], str | None]
+) -> str | None:
     marked = digits.str.contains("[.,]")
     if not marked.any():
-        return "."
+        return None
     point, comma = _fits(digits, ".").sum(), _fits(digits, ",").sum()
     if point > comma:
         return "."

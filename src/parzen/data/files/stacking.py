@@ -22,6 +22,8 @@ def stacked(tables: dict[str, Table]) -> Table:
             first.numbers is None,
         ):
             raise ValueError(f"{first_path} and {path} differ in format; match files of one format")
+    for name in first.names:
+        _require_one_kind(name, tables)
     parts = tables.values()
     frame, lines, numbers = (
         [getattr(table, field) for table in parts] for field in ("frame", "lines", "numbers")
@@ -33,3 +35,17 @@ def stacked(tables: dict[str, Table]) -> Table:
         numbers=None if first.numbers is None else pl.concat(numbers, how="diagonal_relaxed"),
         notes=tuple(f"{path}: {note}" for path, table in tables.items() for note in table.notes),
     )
+
+
+def _require_one_kind(name: str, tables: dict[str, Table]) -> None:
+    """Stacked with numbers, stored times would become numbers too."""
+    is_time = {
+        table.frame[name].dtype.is_temporal(): path
+        for path, table in tables.items()
+        if table.frame[name].count() and table.frame[name].dtype != pl.String
+    }
+    if len(is_time) > 1:
+        raise ValueError(
+            f"column {name!r} holds times in {is_time[True]} but not in {is_time[False]}; "
+            "use a pattern that matches like files"
+        )

@@ -1,6 +1,7 @@
 """A table whose columns are interpreted when asked for, so that a bad one harms no other."""
 
 import difflib
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -67,7 +68,9 @@ class Table:
         if stored.dtype in (pl.String, pl.Categorical, pl.Enum):
             return self._interpret(stored.cast(pl.String))
         if stored.dtype.is_numeric():
-            values = keep_whole(stored, stored.cast(pl.Float64).fill_nan(None))
+            values = keep_whole(stored, stored.cast(pl.Float64))
+            if stored.dtype.is_float() and math.isnan(values.sum()):  # quicker than a copy
+                values = values.fill_nan(None)
             if self.options.missing:
                 markers = pl.Series(self.options.missing, dtype=pl.String)
                 missing = values.is_in(markers.cast(values.dtype, strict=False).implode())
@@ -115,7 +118,7 @@ class Table:
             values = self._read_numbers(cells)
             if self.options.skip_footer is None and _ends_with_total(values.cast(pl.Float64)):
                 cells.note("the last value is the sum of the rest; --skip-footer drops a total")
-            return _numbers_or_days(values, cells.notes)
+            return replace(_numbers_or_days(values, cells.notes), marks=frozenset(cells.marks))
         if present.str.contains("(?i)^(true|false)$").all():
             return Column(cells.text.str.to_lowercase() == "true", "category", tuple(cells.notes))
         cells = self._cells(stored, among_words=True)
