@@ -1,6 +1,7 @@
 """A summary gives what the rows would, within what it states, and refuses to give more."""
 
 import pickle
+from copy import copy
 from functools import cache
 
 import numpy as np
@@ -82,9 +83,45 @@ def test_density_finds_what_it_would_in_the_rows(name):
     data, summary = case(name)
     found, exact = pz.density(summary), pz.density(data)
     assert (found.step, found.bounds) == (exact.step, exact.bounds)
-    notable = {value: share for value, share in exact.atoms.items() if share > 1e-4}
-    assert found.atoms == pytest.approx(notable, abs=1e-4)
+    assert found.atoms == pytest.approx(exact.atoms, abs=1e-4)
     assert np.abs(found.cdf(data[::100]) - exact.cdf(data[::100])).max() < 3e-4
+
+
+def test_a_code_below_amounts_leaves_them_positive():
+    data = np.r_[np.full(N // 9, -999.0), case("lognormal")[0]]
+    assert repr(pz.density(summarised(data))) == repr(pz.density(data))
+
+
+@pytest.mark.parametrize("power", [0.35, 0.5])
+def test_a_steep_rise_to_a_bound_is_no_point_mass(power):
+    found = pz.density(summarised(np.random.default_rng(0).beta(power, power, N)))
+    assert (found.atoms, found.bounds) == ({}, (0, 1))
+
+
+def test_a_pile_narrower_than_a_cell_keeps_its_share():
+    data = np.random.default_rng(0).beta(0.2, 0.2, N)
+    assert pz.density(summarised(data)).sf(0.999) == pytest.approx((data > 0.999).mean(), rel=0.03)
+
+
+@pytest.mark.parametrize("most", [4, 30])
+def test_copied_rows_are_not_taken_for_structure(most):
+    rng = np.random.default_rng(0)
+    data, counts = rng.random(N), rng.integers(1, most + 1, N)
+    for summary in summarised(data, counts=counts), summarised(data.repeat(counts)):
+        found = pz.density(summary)
+        assert (found.atoms, found.bounds, found.n) == ({}, (0, 1), counts.sum())
+        assert pz.bandwidth(summary) == pytest.approx(pz.bandwidth(data, counts=counts), rel=0.1)
+
+
+def test_a_table_that_was_tripled_has_the_bandwidth_of_one():
+    data = case("normal")[0][:100_000]
+    assert pz.bandwidth(summarised(np.tile(data, 3))) == pytest.approx(pz.bandwidth(data), rel=0.01)
+
+
+def test_a_copy_is_updated_on_its_own():
+    summary = pz.Summary().update([1, 2])
+    assert pz.histogram(copy(summary).update([3]), 1).counts.tolist() == [3]
+    assert pz.histogram(summary, 1).counts.tolist() == [2]
 
 
 @pytest.mark.parametrize("name", ["cauchy", "drifting", "amounts", "times", "ages", "space"])
@@ -160,7 +197,7 @@ def test_masses_count_in_proportion_across_chunks(argument):
     summary = summarised(data, **masses)
     found, exact = pz.kde(summary), pz.kde(data, **masses)
     assert found.n == exact.n
-    if argument == "weights":  # a cell does not show that its counted rows were copies
+    if argument == "weights":  # cells show only roughly how many copies uneven counts make
         assert found.bandwidth == pytest.approx(exact.bandwidth, rel=0.05)
     assert (
         off(
@@ -231,8 +268,8 @@ def test_the_accuracy_is_shown_and_saved(estimator, tmp_path):
     found = estimator(case("normal")[1])
     found.save(tmp_path / "d.parzen")
     assert "from a summary, within" in repr(found)
-    for copy in pz.load(tmp_path / "d.parzen"), pickle.loads(pickle.dumps(found)):
-        assert (repr(copy), copy.pdf(0.3)) == (repr(found), pytest.approx(found.pdf(0.3)))
+    for twin in pz.load(tmp_path / "d.parzen"), pickle.loads(pickle.dumps(found)):
+        assert (repr(twin), twin.pdf(0.3)) == (repr(found), pytest.approx(found.pdf(0.3)))
 
 
 @pytest.mark.parametrize(

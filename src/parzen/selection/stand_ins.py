@@ -15,6 +15,7 @@ from parzen.streams.surveys import MOST_DRAWN
 _MOST_COPIES, _SPREAD_POINTS = 1 << 20, 1 << 15
 _FURTHER = np.arange(3, 6)[:, None] * [[[-1]], [[1]]]
 _FEW_ROWS, _WIDE = 64, 8
+_ENOUGH_CELLS, _FEWEST_COPIES, _NINTH_DECILE = 1000, 1.2, 2.7055
 
 
 def lattice_of(digest: Digest, axis: int) -> Lattice | None:
@@ -24,6 +25,22 @@ def lattice_of(digest: Digest, axis: int) -> Lattice | None:
     pure = digest.lows[:, axis] == digest.highs[:, axis]
     rows = np.bincount(places, np.tile(np.where(pure, digest.rows / 2, 1.0), 2)).astype(float)
     return bulk_lattice(Tally(values, rows, rows))
+
+
+def without_copies(line: Digest) -> Digest:
+    """Copied rows say less than separate ones. They make counts jump between neighbouring cells."""
+    if len(line.rows) < _ENOUGH_CELLS:
+        return line
+    before, here, after = line.rows[:-2], line.rows[1:-1], line.rows[2:]
+    # For separate rows these are chi-squared. A quantile ignores spikes and changes of width.
+    jumps = np.square(before - 2 * here + after) / (before + 4 * here + after)
+    copies = float(np.quantile(jumps, 0.9)) / _NINTH_DECILE
+    # Where most cells hold one value, they show its copies.
+    if len(lone := line.rows[(line.lows == line.highs)[:, 0]]) > len(line.rows) / 2:
+        copies = max(copies, float(np.median(lone)))
+    if copies < _FEWEST_COPIES or lattice_of(line, 0):
+        return line
+    return line._replace(rows=line.rows / copies, squares=line.squares * copies)
 
 
 def without_spikes(line: Digest, stated: Floats | None = None) -> tuple[Digest, Digest]:
@@ -48,6 +65,11 @@ def without_spikes(line: Digest, stated: Floats | None = None) -> tuple[Digest, 
         )
         further = np.where((at < 5) | (at >= count - 5), usual[at], further)
         at = at[(lows[at] == highs[at]) | (beside[at] < 2.5 * further + 6 * np.sqrt(further))]
+        # A cell at or beside an end may hold a steep rise to a bound. Unlike a cap, it has width.
+        inside = np.select([at < 2, at >= count - 2], [(means - lows)[at], (highs - means)[at]])
+        allowed = (0.75 * usual[at] + 3 * np.sqrt(usual[at])) / rows[at]
+        too_heavy = line.masses[at] > TOLERANCE * line.masses.sum()  # to be part of a curve
+        at = at[too_heavy | (inside <= allowed * (highs - lows)[at])]
     else:
         stated = np.sort(stated)
         at = highs.searchsorted(stated).clip(max=count - 1)
@@ -96,7 +118,7 @@ def rows_for_rules(digest: Digest, shape: bool) -> Sample:
     """
     whole = digest
     if not digest.exact:
-        rest, _ = without_spikes(digest)
+        rest, _ = without_spikes(without_copies(digest))
         digest = rest if shape and len(rest.rows) else digest
         pure = rest.lows[:, 0] == rest.highs[:, 0]
         if rest.masses[pure & (rest.rows > 1)].sum() <= rest.masses.sum() / 2:

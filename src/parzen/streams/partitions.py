@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
-from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -45,16 +44,15 @@ class Partitions:
     @lazy
     def columns(self) -> tuple[Column, ...]:
         """One partition's coding serves for all."""
-        return self.first(attrgetter("columns"))
+        return self.first(lambda rows: rows.columns)
 
     def first(self, look: Callable[[Unchecked], Result]) -> Result:
         """What `look` sees in the first partition that has any rows."""
         missing = 0
         for part in self._parts:
-            found: Result | None
             found, absent = task(partial(_looked_at, look))(*part).compute()
             if found is not None:
-                return found
+                return cast(Result, found)
             missing += absent
         raise no_rows(missing)
 

@@ -101,6 +101,9 @@ class Summary(Summarised):
         self._n, self._missing = self._n + other._n, self._missing + other._missing
         return self
 
+    def __copy__(self) -> "Summary":
+        return Summary(cells=self._cells).merge(self)
+
     def __repr__(self) -> str:
         names = ", ".join(repr(column.name) for column in self._columns if column.name is not None)
         missing = f", {self._missing:,} missing" * bool(self._missing)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parzen.compiled.jit import Floats, Integers
+from parzen.data.columns import Column
 from parzen.data.sample import Sample
 from parzen.densities.automatic.bulk import Bulk
 from parzen.densities.automatic.ends import End, find_end
@@ -89,25 +90,37 @@ def find(sample: Sample, axis: int, wishes: Wishes) -> tuple[Findings, Remainder
             bulk, None, heaping, calmed
         )
 
-    one_signed = column.kind != "M" and not values[0] < zero < values[-1]
+    at_ends = [at in spikes for at in (0, len(values) - 1)]
+    ends, bounds, certain = find_ends(bulk, values[[0, -1]], at_ends, column, wishes)
+    findings = Findings(lattice, *bounds, False, values[atoms], shares, certain)
+    return findings, Remainder(bulk, ends, heaping, calmed)
+
+
+def find_ends(
+    bulk: Bulk, extremes: Floats, spiked: list[bool], column: Column, wishes: Wishes
+) -> tuple[tuple[End, End], tuple[float, float], tuple[float, float]]:
+    """The ends of the bulk, the bounds of the whole, and those bounds that are certain.
+
+    The `extremes` are the least and the greatest value, and either may be `spiked`.
+    """
+    (least, most), zero = extremes.tolist(), -float(column.origin)
+    one_signed = column.kind != "M" and not least < zero < most
     ends = []
-    for sign, given, at in (-1, wishes.low, 0), (1, wishes.high, len(values) - 1):
-        outermost, wished = sign * float(values[at]), None if given is None else sign * given
-        cap = outermost if at in spikes else None
+    for sign, given, at in (-1, wishes.low, 0), (1, wishes.high, -1):
+        outermost, wished = sign * float(extremes[at]), None if given is None else sign * given
+        cap = outermost if spiked[at] else None
         wall = sign * zero if one_signed else math.nan
-        last = sign * float(bulk.values[0 if sign < 0 else -1])
+        last = sign * float(bulk.values[at])
         if cap is not None and given is None and column.kind != "M" and last <= sign * zero < cap:
             # A code such as -1 beside amounts does not let the amounts be negative.
             cap, wall, outermost = None, sign * zero, last
         ends.append(find_end(bulk, sign, wished, cap, wall, outermost))
-    low = min(0.0 - ends[0].bound, float(values[0]))
-    high = max(ends[1].bound + 0.0, float(values[-1]))
+    low, high = min(0.0 - ends[0].bound, least), max(ends[1].bound + 0.0, most)
     certain = (
-        (zero if one_signed and values[0] >= zero else -math.inf) if wishes.low is None else low,
-        (zero if one_signed and values[-1] <= zero else math.inf) if wishes.high is None else high,
+        (zero if one_signed and least >= zero else -math.inf) if wishes.low is None else low,
+        (zero if one_signed and most <= zero else math.inf) if wishes.high is None else high,
     )
-    findings = Findings(lattice, low, high, False, values[atoms], shares, certain)
-    return findings, Remainder(bulk, (ends[0], ends[1]), heaping, calmed)
+    return (ends[0], ends[1]), (low, high), certain
 
 
 def _snapped(tally: Tally, lattice: Lattice, wishes: Wishes) -> tuple[Tally, Floats]:

@@ -1,14 +1,12 @@
 """The automatic estimate of one variable from a summary's cells."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from parzen.compiled.jit import Floats
 from parzen.densities.automatic.bulk import Bulk
-from parzen.densities.automatic.ends import find_end
-from parzen.densities.automatic.findings import Findings, Remainder
+from parzen.densities.automatic.findings import Findings, Remainder, find_ends
 from parzen.densities.automatic.fitting import of_line
 from parzen.densities.automatic.line import Line
 from parzen.densities.automatic.line_fitting import fit_line, fit_remainder
@@ -16,7 +14,13 @@ from parzen.densities.automatic.wishes import Wishes, wishes_of
 from parzen.densities.density import Density
 from parzen.selection.recording.rounding import given_lattice
 from parzen.selection.recording.tally import Tally
-from parzen.selection.stand_ins import lattice_of, require_shape, rows_for_rules, without_spikes
+from parzen.selection.stand_ins import (
+    lattice_of,
+    require_shape,
+    rows_for_rules,
+    without_copies,
+    without_spikes,
+)
 from parzen.streams.digest import Digest, digest_of
 from parzen.streams.partitions import Partitions
 from parzen.streams.summary import Summary, digest_in
@@ -84,7 +88,8 @@ def _fit_cells(digest: Digest, wishes: Wishes) -> Line:
     lattice = lattice_of(digest, 0) if wishes.step is None else None
     if wishes.step:
         lattice = given_lattice(wishes.step, Tally(digest.lows[:, 0], digest.masses, digest.rows))
-    rest, spikes = without_spikes(digest, None if wishes.atoms is None else np.array(wishes.atoms))
+    stated = None if wishes.atoms is None else np.array(wishes.atoms)
+    rest, spikes = without_spikes(without_copies(digest), stated)
     require_shape(rest, "density")
     atoms, shares = spikes.means[:, 0], spikes.masses / digest.masses.sum()
     bulk = _Spread(rest, lattice.step if lattice else 0.0)
@@ -96,21 +101,7 @@ def _fit_cells(digest: Digest, wishes: Wishes) -> Line:
             )
         findings = Findings(lattice, cycle.low, cycle.high, True, atoms, shares)
         return fit_remainder(findings, Remainder(bulk, None), wishes.scale)
-    zero = 0.0 if column.kind != "M" and not least < 0 < most else math.nan
-    first, last = (
-        find_end(
-            bulk,
-            sign,
-            None if given is None else sign * given,
-            sign * end if end in atoms else None,
-            zero,
-            sign * end,
-        )
-        for sign, given, end in ((-1, wishes.low, least), (1, wishes.high, most))
-    )
-    certain = (
-        (0.0 if least >= zero else -math.inf) if wishes.low is None else wishes.low,
-        (0.0 if most <= zero else math.inf) if wishes.high is None else wishes.high,
-    )
-    findings = Findings(lattice, 0.0 - first.bound, last.bound + 0.0, False, atoms, shares, certain)
-    return fit_remainder(findings, Remainder(bulk, (first, last)), wishes.scale)
+    extremes = np.array([least, most])
+    ends, bounds, certain = find_ends(bulk, extremes, [*np.isin(extremes, atoms)], column, wishes)
+    findings = Findings(lattice, *bounds, False, atoms, shares, certain)
+    return fit_remainder(findings, Remainder(bulk, ends), wishes.scale)
