@@ -60,11 +60,18 @@ def test_rules_for_several_variables():
     data = uneven(ROWS)
     assert pz.bandwidth(data, "scott") == pytest.approx(pz.bandwidth(ROWS, "scott"), rel=1e-9)
     found = pz.kde(data)
-    assert found.bandwidth == pytest.approx(pz.bandwidth(ROWS), rel=0.3)
+    assert found.bandwidth == pytest.approx(pz.bandwidth(ROWS), rel=0.1)
     exact = pz.kde(ROWS, bandwidth=found.bandwidth).marginal([3, 1])
     assert found.marginal([3, 1]).logpdf(ROWS[:3, :2]) == pytest.approx(exact.logpdf(ROWS[:3, :2]))
     few = ROWS[::200, :2]
     assert pz.bandwidth(da.from_array(few, chunks=99)) == pytest.approx(pz.bandwidth(few))
+
+
+@pytest.mark.parametrize("copied", [[0], [0, 1]])
+def test_drawn_rows_show_that_values_are_copies(copied):
+    rows = np.random.default_rng(1).normal(size=(len(LINE), 2))
+    rows[:, copied] = rows[:400, copied].repeat(300, axis=0)
+    assert pz.bandwidth(uneven(rows))[0] == pytest.approx(pz.bandwidth(rows)[0], rel=0.03)
 
 
 @pytest.mark.parametrize("options", [{"period": [6, 6]}, {"metric": "haversine"}])

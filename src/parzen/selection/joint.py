@@ -50,6 +50,11 @@ class Margin(NamedTuple):
     originals: float = math.inf
     """If the column's ties are copies, the effective number of values that were copied."""
 
+    @property
+    def for_originals(self) -> float:
+        """The bandwidth that those alone would get, or 0 if there are no copies."""
+        return float(1.06 * self.spread * self.originals**-0.2)
+
 
 def margin_of(column: Sample) -> Margin:
     try:
@@ -99,7 +104,7 @@ class Joint:
         for axis, margin in enumerate(margins):
             # A value copied across different rows, as for each subject of a panel, is no structure.
             if margin.originals < self.rows.size / self.rows.thinning / 2:
-                self.least[axis] = 1.06 * margin.spread * margin.originals**-0.2
+                self.least[axis] = margin.for_originals
         self.guess = normal_guess(spreads / self.units, self.rows, len(margins))
         self.floor = log_floor(self.least / self.units)
 

@@ -1,5 +1,6 @@
 """Bandwidths for a summary or a Dask collection, and how far a summary can be trusted at one."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -42,16 +43,29 @@ class Evidence(NamedTuple):
         if not self.drawn:
             return found
         dimension, power = len(self.rows.columns), 2 if np.ndim(found.value) == 2 else 1
-        value = found.value * (self.rows.size / self.outline.size) ** (power / (dimension + 4))
+        growth, least = self.outline.size / self.rows.size, np.zeros(dimension)
         if kernel.metric != "haversine" and found.rule not in _FORMULAS:
-            # However many rows there are, rounding must not show.
-            margins = (margin_of(column_of(self.rows, axis)) for axis in range(dimension))
-            least = np.array([margin.least for margin in margins]) / kernel.deviation(dimension)
-            if power == 1:
-                value = np.maximum(value, least)
-            else:
-                value = value + np.diag(np.maximum(least**2 - np.diagonal(value), 0))
+            growth, least = _limits_of_ties(self.rows, growth)
+            least /= kernel.deviation(dimension)
+        value = found.value / growth ** (power / (dimension + 4))
+        if power == 2:
+            value = value + np.diag(np.maximum(least**2 - np.diagonal(value), 0))
+        elif least.any():
+            value = np.maximum(value, least)
         return bandwidth_for(self.rows, value, kernel)._replace(rule=found.rule)
+
+
+def _limits_of_ties(drawn: Sample, growth: float) -> tuple[float, Floats]:
+    """How many times as much the whole says, if it is `growth` times as large; and least widths.
+
+    However many rows there are, neither rounding nor copies must show.
+    """
+    margins = [margin_of(column_of(drawn, axis)) for axis in range(len(drawn.columns))]
+    if all(margin.originals < math.inf for margin in margins):
+        # More rows bring new ones as often as these hold one that was seen only once.
+        growth **= float((np.unique(drawn.points, axis=0, return_counts=True)[1] == 1).mean())
+    least = [m.least if m.rounded else max(m.least / growth**0.2, m.for_originals) for m in margins]
+    return growth, np.array(least)
 
 
 def needs_rows(rule: str, others: str) -> ValueError:
