@@ -158,6 +158,7 @@ def test_the_rows_stay_on_the_workers():
     [
         (lambda data: pz.density(uneven(ROWS)), "only one"),
         (lambda data: pz.kde(dask.bag.from_sequence([1, 2])), "is a Dask Bag"),
+        (lambda data: pz.kde(dask.delayed(LINE)), "is a delayed value"),
         (lambda data: pz.kde(ROWS[:9, :2]).pdf(data), "points has one column"),
         (lambda data: pz.kde(data, weights=[1, 2]), "does not line up"),
         (lambda data: pz.kde(data * np.nan), "no usable rows"),

@@ -16,6 +16,10 @@ def is_streamed(data: Any) -> bool:
 
 
 def refuse_streamed(data: Any, argument: str) -> None:
+    if type(data).__module__ == "dask.delayed":
+        raise TypeError(
+            f"{argument} is a delayed value; compute it, or make it a Dask array with from_delayed"
+        )
     if is_streamed(data):
         found, remedy = (
             ("a Dask collection", "call .compute() on it, or on a part that fits in memory")
