@@ -85,7 +85,7 @@ def points_of(
         line, places = np.unique(sample.points[:, -1], return_inverse=True)
     elif ordered:
         places, axis = np.arange(len(values)), Column()
-        line = (places if sample.kept is None else np.flatnonzero(sample.kept)).astype(float)
+        line = sample.input_rows().astype(float)
     elif dimension > 1:
         places = RowIndex(values).ranks
     if places is None:

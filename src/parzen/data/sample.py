@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parzen.compiled.jit import Floats
+from parzen.compiled.jit import Floats, Integers
 from parzen.data.categories import factorise, is_categorical
 from parzen.data.columns import Column, column_for, label_of
 from parzen.data.extent import Box, extent
@@ -55,6 +55,10 @@ class Sample(NamedTuple):
         others, heaviest = self.mass - own, own.argmax()
         others[heaviest] = np.delete(weights, heaviest).sum() + (weights[heaviest] - own[heaviest])
         return others
+
+    def input_rows(self) -> Integers:
+        """Where in the input each row was."""
+        return np.arange(len(self.points)) if self.kept is None else np.flatnonzero(self.kept)
 
     def label(self, axis: int) -> str:
         return label_of("data", self.columns[axis].name, axis, len(self.columns))

@@ -22,6 +22,7 @@ from parzen.data.tables import Array, Values
 from parzen.densities import storage
 from parzen.densities.curve import Curve
 from parzen.densities.grids import MOST_BYTES, Grid, even_axis, limits_of, points_of, sizes_of
+from parzen.densities.moments import moments_of
 from parzen.densities.quantiles import quantiles
 from parzen.densities.regions import Region
 from parzen.streams.partitions import Delayed, constant, task
@@ -306,9 +307,7 @@ class Density(ABC):
             )
             return np.concatenate(means), np.concatenate(variances)
         points, shares, _ = self._curve().quadrature()
-        origin = points[shares.argmax()]
-        mean = (shares * (points - origin)).sum(keepdims=True)
-        return origin + mean, (shares * (points - origin - mean) ** 2).sum(keepdims=True)
+        return moments_of(points[:, None], shares)
 
     def _quantiles(self, levels: Floats) -> Floats:
         (low,), (high,) = self._bulk(_GRID_DEPTH)

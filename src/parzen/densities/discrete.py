@@ -14,6 +14,7 @@ from parzen.data.ranges import ranges_of
 from parzen.data.tables import Array
 from parzen.densities.density import Density, check_share
 from parzen.densities.grids import Grid, check_fits, points_of
+from parzen.densities.moments import moments_of
 from parzen.densities.regions import Region
 from parzen.densities.wording import counted
 
@@ -176,12 +177,7 @@ class Discrete(Density):
         return decoded
 
     def _moments(self) -> tuple[Floats, Floats]:
-        points, shares = self._atoms()
-        origin = points[shares.argmax()]
-        offsets = points - origin
-        mean = np.einsum("i,ij->j", shares, offsets)
-        with np.errstate(over="ignore"):  # the mean is right even if the variance is too large
-            return origin + mean, np.einsum("i,ij->j", shares, np.square(offsets - mean))
+        return moments_of(*self._atoms())
 
     def _logpdf_on_grid(self, points: Floats, box: Box) -> Floats:
         return self._logpdf(points)

@@ -58,7 +58,7 @@ def stars_of(given: Labelled, index: Any) -> Stars:
     if codes is not None:
         filled[np.isnan(codes)] = np.nan
     sample = checked(source._replace(numbers=filled))
-    places = np.arange(len(points)) if sample.kept is None else np.flatnonzero(sample.kept)
+    places = sample.input_rows()
     points, weights = points[places], sample.weights
     if codes is None:
         names = places.tolist() if index is None else index[places].tolist()

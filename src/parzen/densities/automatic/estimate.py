@@ -22,6 +22,7 @@ from parzen.densities.automatic.wording import in_words
 from parzen.densities.curve import Curve
 from parzen.densities.density import Density, check_share
 from parzen.densities.kde.domain import Axis
+from parzen.densities.moments import moments_of
 from parzen.densities.regions import Region
 from parzen.densities.storage import State
 
@@ -207,10 +208,7 @@ class Automatic(Readings, Density):
         points, shares, _ = Curve(self._continuous.logpdf, nodes).quadrature()
         points = np.append(self._line.rounded(points), self._atoms)
         shares = np.append(shares * self._share, self._line.findings.shares)
-        origin = points[shares.argmax()]
-        mean = (shares * (points - origin)).sum(keepdims=True)
-        with np.errstate(over="ignore"):  # the variance may be too large where the mean is not
-            return origin + mean, (shares * (points - origin - mean) ** 2).sum(keepdims=True)
+        return moments_of(points[:, None], shares)
 
     def _modes(self) -> Floats:
         peaks = supported_peaks(*self._line.shape, self._axis.periodic)

@@ -78,14 +78,13 @@ class Readings:
 
     @property
     def scale(self) -> str:
-        """ "log" if the curve is smoothest in the logarithm of the distance from a bound."""
+        """It is "log" if the curve is smoothest in the logarithm of the distance from a bound."""
         return "log" if self._line.logarithmic else "linear"
 
     @property
     def rows(self) -> Integers:
         """Where in the input each fitted row was. Missing and weightless rows are not fitted."""
-        sample = self._fitted("rows")
-        return np.arange(len(sample.points)) if sample.kept is None else np.flatnonzero(sample.kept)
+        return self._fitted("rows").input_rows()
 
     def _fitted(self, wanted: str) -> Sample:
         if self._sample is None:

@@ -108,8 +108,7 @@ class KernelDensity(Density):
     @property
     def rows(self) -> Integers:
         """Where in the input each fitted row was. Missing and weightless rows are not fitted."""
-        sample = self._model.sample
-        return np.arange(len(sample.points)) if sample.kept is None else np.flatnonzero(sample.kept)
+        return self._model.sample.input_rows()
 
     def logpdf(self, points: Any) -> Any:
         """See `Density.logpdf`. With a GPU, a tensor gives a float64 tensor on its own device."""
